@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/installed
+SWEEPS := $(wildcard notebooks/05_* notebooks/06_* notebooks/09_*)
+NBVAL := $(BIN)/pytest --nbval --nbval-current-env
+
+.PHONY: run test test-sweeps test-install bench lab refresh html
+
+run: $(READY)
+	$(BIN)/python -m mabcs_lib --out out
+
+test: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest
+	$(NBVAL) $(filter-out $(SWEEPS),$(wildcard notebooks/*.ipynb))
+
+test-sweeps: $(READY)
+	$(NBVAL) $(SWEEPS)
+
+test-install: $(READY)
+	$(BIN)/pytest -m install
+
+bench: $(READY)
+	$(BIN)/python tests/benchmark.py
+
+lab: $(READY)
+	$(BIN)/jupyter lab notebooks/00_start_here.ipynb --ServerApp.root_dir=.
+
+refresh: $(READY)
+	rm -rf out/refresh
+	$(BIN)/python -m mabcs_lib --out out/refresh
+	rm -f figures/*.png
+	$(BIN)/python -m mabcs_lib.book refresh out/refresh
+
+html: $(READY)
+	$(BIN)/python -m mabcs_lib.book html out/book
+
+$(READY): pyproject.toml environment.yml
+	$(PYTHON) -m venv .venv
+	sed -n 's/^  - \(.*==.*\)/\1/p' environment.yml > .venv/pins.txt
+	$(BIN)/python -m pip install --quiet --constraint .venv/pins.txt --editable '.[dev]'
+	touch $@

@@ -1,0 +1,30 @@
+# The only place where versions are pinned: the Makefile gives pip the lines that have "==".
+# Random streams, table layouts and figures depend on them, so run `make refresh` after a change.
+name: mabcs
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.15
+  - numpy==2.4.6
+  - scipy==1.17.1
+  - numba==0.68.0
+  - pandas==3.0.6
+  - matplotlib==3.11.2
+  - seaborn==0.13.2
+  - papermill==2.7.0
+  - nbval==0.11.0
+  - ruff==0.16.9
+  - jupyterlab
+  - ipywidgets
+  - joblib
+  - pooch
+  - pyarrow
+  - tqdm
+  - distributed
+  - jupyter-server-mathjax
+  - hypothesis
+  - mypy
+  - pip
+  - pip:
+      - --editable .

@@ -1,0 +1,62 @@
+"""Publish executed notebooks: `refresh DIR` as the committed outputs and figures, or `html DIR` as static pages."""
+
+import argparse
+import re
+import shutil
+from pathlib import Path
+
+import jupyter_server_mathjax
+import nbformat
+from nbconvert import HTMLExporter
+from nbconvert.preprocessors import ClearMetadataPreprocessor
+
+from .paths import NOTEBOOKS, ROOT
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def refresh(executed: Path, root: Path = ROOT) -> None:
+    """Copy a rerun's notebooks and PNG figures into the checkout, without paths, timings and injected parameters."""
+    cleaner = ClearMetadataPreprocessor(preserve_cell_metadata_mask={"tags"})
+    cleaner.preserve_nb_metadata_mask = {"kernelspec", ("language_info", "name")}
+    for path in sorted(executed.glob("*.ipynb")):
+        notebook = nbformat.read(path, as_version=4)
+        notebook.cells = [cell for cell in notebook.cells if "injected-parameters" not in cell.metadata.get("tags", [])]
+        for count, cell in enumerate((cell for cell in notebook.cells if cell.cell_type == "code"), 1):
+            for counted in (cell, *(output for output in cell.outputs if "execution_count" in output)):
+                counted.execution_count = count
+            for output in cell.outputs:
+                output.get("data", {}).pop(WIDGET, None)  # Its state is gone, so a front end would show an error.
+        nbformat.write(cleaner.preprocess(notebook, {})[0], root / "notebooks" / path.name)
+    for figure in executed.glob("figures/*.png"):
+        shutil.copy(figure, root / "figures")
+
+
+def export_html(folder: Path) -> None:
+    """Write the committed notebooks as linked pages that need no network."""
+    shutil.copytree(
+        jupyter_server_mathjax.STATIC_ASSETS_PATH, folder / "mathjax", dirs_exist_ok=True, copy_function=shutil.copyfile
+    )
+    exporter = HTMLExporter(
+        mathjax_url="mathjax/MathJax.js?config=TeX-AMS-MML_HTMLorMML-full,Safe", require_js_url="data:,",
+        exclude_input_prompt=True, exclude_output_prompt=True,
+    )  # fmt: skip
+    paths = sorted(NOTEBOOKS.glob("*.ipynb"))
+    for index, path in enumerate(paths):
+        notebook = nbformat.read(path, as_version=4)
+        neighbours = {"Contents": paths[:1], "Previous": paths[:index][-1:], "Next": paths[index + 1 : index + 2]}
+        links = " · ".join(f"[{word}]({other.name})" for word, others in neighbours.items() for other in others)
+        notebook.cells = [nbformat.v4.new_markdown_cell(links), *notebook.cells, nbformat.v4.new_markdown_cell(links)]
+        page, _ = exporter.from_notebook_node(notebook, {"metadata": {"name": path.stem}})
+        page = re.sub(r'(href="\w+)\.ipynb', r"\1.html", page)
+        (folder / f"{path.stem}.html").write_text(page, encoding="utf-8")
+    shutil.copyfile(folder / f"{paths[0].stem}.html", folder / "index.html")
+    print(f"The book starts at {folder / 'index.html'}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser("python -m mabcs_lib.book", description=__doc__)
+    parser.add_argument("action", choices=["refresh", "html"])
+    parser.add_argument("folder", type=Path, metavar="DIR")
+    given = parser.parse_args()
+    (refresh if given.action == "refresh" else export_html)(given.folder)

@@ -1,0 +1,1 @@
+"""The policies: the paper's, the baselines and CS-IMED."""

@@ -1,0 +1,161 @@
+"""What every policy shares: counts, blocks of pulls, and the live `select` and `update`."""
+
+import inspect
+import math
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from ..checks import MAX_HORIZON, Arm, by_cost, real_number, shown, whole_number
+from ..constraints import SLACK, VARIANTS, Constraint
+
+Block = tuple[int, int]
+FOREVER = MAX_HORIZON
+
+
+class Policy:
+    """A rule for choosing arms. It sees costs and rewards, never the true means.
+
+    A subclass writes `next_block`, and `start` if it has options or state of its own. Inside a policy an arm is its
+    position in `arms`, cheapest first; with a known reference, `arms` ends at the reference. `sent`, `received`,
+    `reward_sums` and `means` are arrays by position, and `rng` is the policy's random stream.
+
+    The horizon only sets a policy's constants. Called more often than that, it goes on by the same rule.
+    """
+
+    name: ClassVar[str]  # The label in tables and plots; by default the class's name.
+    variants: ClassVar[tuple[type[Constraint], ...]] = VARIANTS
+    needs_horizon: ClassVar[bool] = False
+    max_horizon: ClassVar[int] = MAX_HORIZON
+    allows_gaussian: ClassVar[bool] = False
+
+    def __init_subclass__(cls) -> None:
+        cls.name = vars(cls).get("name", cls.__name__)
+
+    def __init__(
+        self,
+        costs: Mapping[Arm, float],
+        constraint: Constraint,
+        horizon: float | None = None,
+        seed: int | np.random.SeedSequence | None = None,
+        sigma: float | None = None,
+        **options: Any,
+    ) -> None:
+        if not isinstance(constraint, self.variants):
+            fitting = " or ".join(kind.__name__ for kind in self.variants)
+            raise ValueError(f"policy {self.name!r} takes a constraint of type {fitting}, not {constraint!r}")
+        if sigma is not None and not self.allows_gaussian:
+            raise ValueError(f"policy {self.name!r} needs rewards in [0, 1], so it refuses Gaussian arms")
+        if not hasattr(costs, "items"):
+            raise ValueError(f"costs must map each arm's name to its cost, not {costs!r}")
+        if options and (unknown := set(options) - set(valid := list(inspect.signature(self.start).parameters))):
+            raise ValueError(f"policy {self.name!r} has no option {min(unknown)!r}; its options are {valid}")
+        if seed is not None and not isinstance(seed, np.random.SeedSequence):
+            seed = whole_number("seed", seed, 0, math.inf)
+        self.horizon = 0  # Stays 0 for a policy that runs without one.
+        if horizon is not None or self.needs_horizon:
+            self.horizon = whole_number(f"the horizon of {self.name!r}", horizon, high=self.max_horizon)
+
+        names, sorted_costs, _ = by_cost(costs.keys(), [cost for _, cost in costs.items()])
+        gates = constraint.gates(names)
+        self.arms, self.costs, self.first_gate = names[: gates.stop], sorted_costs[: gates.stop], gates.start
+        self.constraint, self.options = constraint, options
+        self.sigma = None if sigma is None else real_number("sigma", sigma, low=1e-12)
+        self.rng = np.random.default_rng(seed)
+        self._all_costs = dict(zip(names, sorted_costs.tolist(), strict=True))
+        self._positions = {arm: position for position, arm in enumerate(self.arms)}
+        self._settings = {*vars(self), "_settings"}  # Every later attribute is state, which `to_json` saves.
+
+        self.sent = np.zeros(len(self.arms), dtype=np.int64)
+        self.received = np.zeros(len(self.arms), dtype=np.int64)
+        self.reward_sums = np.zeros(len(self.arms))
+        self.block_arm, self.block_left = 0, 0
+        self.start(**options)
+
+    def start(self) -> None:
+        """Take the options and set up state: numbers, text, lists, dicts with text keys and NumPy arrays."""
+
+    def next_block(self) -> Block:
+        """An arm's position, and how many times to pull it whatever it returns."""
+        raise NotImplementedError(f"{type(self).__name__} must define next_block()")
+
+    def observe(self, arm: int, pulls: int, reward_sum: float) -> None:
+        """Count the rewards of some pulls of the arm at this position."""
+        self.received[arm] += pulls
+        self.reward_sums[arm] += reward_sum
+
+    @property
+    def means(self) -> np.ndarray:
+        """The empirical means; 0 for an arm without a reward."""
+        return self.reward_sums / np.maximum(self.received, 1)
+
+    def least_sent_below(self, quota: int | np.ndarray) -> Block | None:
+        """One pull of the least-sent arm that has fewer rewards than its quota, if there is one.
+
+        A policy that waits this way needs no timeout: a lost reward is made up by a later pull.
+        """
+        short = (self.received < quota).nonzero()[0]
+        return (int(short[self.sent[short].argmin()]), 1) if len(short) else None
+
+    def checked_block(self) -> Block:
+        """`next_block`, refused unless it can be played."""
+        block = self.next_block()
+        match block:
+            case (int() | Integral() as arm, int() | Integral() as pulls):
+                if 0 <= int(arm) < len(self.arms) and int(pulls) >= 1:
+                    return int(arm), int(pulls)
+        raise ValueError(
+            f"next_block() of policy {self.name!r} must return two integers, a position from 0 to "
+            f"{len(self.arms) - 1} and at least 1 pull, not {block!r}"
+        )
+
+    def select(self) -> Arm:
+        """The name of the arm to pull now. Earlier pulls need not have been answered."""
+        if self.block_left == 0:
+            self.block_arm, self.block_left = self.checked_block()
+        self.block_left -= 1
+        self.sent[self.block_arm] += 1
+        return self.arms[self.block_arm]
+
+    def update(self, arm: Arm, reward: float) -> None:
+        """Report one reward of the named arm, at any time and in any order. One that was never selected counts too."""
+        position = self._positions.get(arm) if isinstance(arm, str | Integral) else None
+        if position is None:
+            raise ValueError(f"arm {shown(arm)} is not one that this policy plays; those are {list(self.arms)}")
+        low, high = (0, 1) if self.sigma is None else (-math.inf, math.inf)
+        self.observe(position, 1, real_number("reward", reward, low, high))
+        self.sent[position] = max(self.sent[position], self.received[position])
+
+    def statuses(self) -> list[str]:
+        """A word or two on each arm. By default, how it stands against the threshold if the means were exact."""
+        means = self.means
+        feasible = (means >= self.constraint.threshold_for(self.arms, means) - SLACK) & (self.received > 0)
+        words = ["looks feasible" if good else "looks infeasible" for good in feasible]
+        if feasible.any():
+            words[feasible.argmax()] = "looks optimal"
+        return [word if count else "no reward yet" for word, count in zip(words, self.received, strict=True)]
+
+    def to_frame(self) -> pd.DataFrame:
+        """What the policy knows of each arm that it plays: pulls sent, rewards received, mean, interval and status.
+
+        The interval is Wilson's at 95% (the normal one for Gaussian arms). It is a guide for the reader: it takes no
+        account of adaptive sampling, and no policy decides by it.
+        """
+        count, z = np.where(self.received > 0, self.received, np.nan), 1.96
+        centre = mean = self.reward_sums / count
+        if self.sigma is None:
+            centre = (self.reward_sums + z**2 / 2) / (count + z**2)
+            radius = z * np.sqrt(count * mean * (1 - mean) + z**2 / 4) / (count + z**2)
+        else:
+            radius = z * self.sigma / np.sqrt(count)
+        table = pd.DataFrame({"arm": self.arms, "cost": self.costs, "pulls": self.sent, "rewards": self.received})
+        return table.assign(mean=mean, low=centre - radius, high=centre + radius, status=self.statuses())
+
+    def to_json(self) -> str:
+        """The whole policy, random stream included, as text for `policy_from_json`."""
+        from .saving import policy_to_json  # That module builds on this one.
+
+        return policy_to_json(self)

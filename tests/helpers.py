@@ -1,0 +1,47 @@
+"""Set-up that several test files share."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import mabcs_lib as mabcs
+
+TESTS = Path(__file__).parent
+ROOT = TESTS.parent
+THREE_ARMS = mabcs.Instance([0.5, 0.8, 0.85], [1, 2, 3], ["a", "b", "c"])
+CONSTRAINTS = [mabcs.SubsidizedBest(0.2), mabcs.KnownReference("c", 0.2), mabcs.FixedThreshold(0.68)]
+
+every_policy = pytest.mark.parametrize(
+    ("name", "constraint"),
+    [pytest.param(name, c, id=f"{name}, {c.variant}") for c in CONSTRAINTS for name in mabcs.policies_for(c)],
+)
+
+
+def reference_cases(name):
+    return json.loads((TESTS / "reference" / name).read_text())
+
+
+def new_policy(name, instance, constraint, horizon, seed=0, **options):
+    costs = dict(zip(instance.names, instance.costs, strict=True))
+    return mabcs.make_policy(name, costs, constraint, horizon, seed, **options)
+
+
+def reward_tape(means, horizon, seed):
+    """The n-th pull of arm k returns tape[k, n]."""
+    return np.random.RandomState(seed).random_sample((len(means), horizon)) < np.array(means)[:, None]
+
+
+def step_through(policy, tape, checkpoints):
+    """Each arm's pulls at the checkpoints, by `select` and `update`."""
+    rewards, counts, table = tape.tolist(), [0] * len(tape), []
+    positions, checkpoints = {name: position for position, name in enumerate(policy.arms)}, set(checkpoints)
+    for t in range(1, max(checkpoints) + 1):
+        name = policy.select()
+        arm = positions[name]
+        policy.update(name, rewards[arm][counts[arm]])
+        counts[arm] += 1
+        if t in checkpoints:
+            table.append(list(counts))
+    return table

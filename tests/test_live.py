@@ -1,0 +1,122 @@
+import json
+
+import numpy as np
+import pytest
+from helpers import CONSTRAINTS, TESTS, THREE_ARMS, every_policy, new_policy
+
+import mabcs_lib as mabcs
+
+MEANS = dict(zip(THREE_ARMS.names, THREE_ARMS.means, strict=True))
+BEST = CONSTRAINTS[0]
+
+
+def test_pulls_in_flight_fill_quotas_but_decide_nothing():
+    policy = new_policy("pe-cs", THREE_ARMS, BEST, 100_000)
+    arms = [policy.select() for _ in range(300)]
+    assert [arms.count(arm) for arm in "abc"] == [100, 100, 100]
+    table = policy.to_frame()
+    assert table["status"].tolist() == ["may be best"] * 3
+    assert table["mean"].isna().all()
+
+
+@every_policy
+def test_rewards_may_come_late_out_of_order_or_never(name, constraint):
+    policy, rng = new_policy(name, THREE_ARMS, constraint, 40_000), np.random.default_rng(0)
+    delivered = dict.fromkeys(MEANS, 0.0)
+    for _ in range(800):
+        batch = [policy.select() for _ in range(50)]
+        for arm in rng.permutation(batch)[:40]:
+            reward = float(rng.random() < MEANS[arm])
+            delivered[arm] += reward
+            policy.update(arm, reward)
+    table = policy.to_frame().set_index("arm")
+    assert (table["mean"] * table["rewards"]).to_dict() == pytest.approx(delivered)
+    assert (table["pulls"].sum(), table["rewards"].sum()) == (40_000, 32_000)
+    assert batch.count("b") > 25
+    assert table.loc["b", "status"] in ("chosen", "looks optimal")
+
+
+@every_policy
+def test_a_bad_update_is_refused_and_changes_nothing(name, constraint):
+    policy = new_policy(name, THREE_ARMS, constraint, 1000)
+    policy.select()
+    before = policy.to_json()
+    for reward in (float("nan"), float("inf"), -0.1, 1.5, None, "good"):
+        with pytest.raises(ValueError, match=f"reward.*{reward}"):
+            policy.update("a", reward)
+    with pytest.raises(ValueError, match=r"'zz'.*'a', 'b', 'c'"):
+        policy.update("zz", 1)
+    assert policy.to_json() == before
+
+
+@every_policy
+def test_saving_before_every_call_changes_no_choice_even_past_the_horizon(name, constraint):
+    unbroken, restarted = (new_policy(name, THREE_ARMS, constraint, 300, seed=5) for _ in range(2))
+    rng = np.random.default_rng(0)
+    for _ in range(400):
+        restarted = mabcs.policy_from_json(restarted.to_json())
+        arm = restarted.select()
+        assert arm == unbroken.select()
+        restarted = mabcs.policy_from_json(restarted.to_json())
+        reward = rng.beta(MEANS[arm], 1 - MEANS[arm])
+        restarted.update(arm, reward)
+        unbroken.update(arm, reward)
+    assert restarted.to_json() == unbroken.to_json()
+
+
+def test_saved_policies_of_format_1_open_and_go_on_as_they_did():
+    samples = json.loads((TESTS / "samples" / "policies-1.json").read_text())
+    assert {sample["saved"]["policy"] for sample in samples} == {n for c in CONSTRAINTS for n in mabcs.policies_for(c)}
+    for sample in samples:
+        policy = mabcs.policy_from_json(json.dumps(sample["saved"]))
+        assert json.loads(policy.to_json()) == sample["saved"]
+        for arm in sample["next_arms"]:
+            assert policy.select() == arm
+            policy.update(arm, MEANS[arm])
+
+
+class Rotation(mabcs.Policy):
+    def start(self, step=1):
+        self.step, self.seen = step, {"arms": []}
+
+    def next_block(self):
+        self.seen["arms"].append(len(self.seen["arms"]) * self.step % len(self.arms))
+        return self.seen["arms"][-1], 1
+
+
+def test_a_users_policy_is_saved_with_its_state_and_options():
+    policy = mabcs.make_policy(Rotation, {7: 3, 8: 2, 9: 1}, BEST, step=2)
+    assert policy.select() == 9
+    with pytest.raises(ValueError, match="'Rotation': pass its class"):
+        mabcs.policy_from_json(policy.to_json())
+    assert mabcs.policy_from_json(policy.to_json(), Rotation).select() == 7
+    policy.seen = {1: 2}
+    with pytest.raises(ValueError, match="cannot save 'seen'"):
+        policy.to_json()
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda text: text[:-9], "not a whole saved policy"),
+        (lambda text: "[]", "not a whole saved policy"),
+        (lambda text: text.replace('"rounds"', '"other"'), "rounds"),
+        (lambda text: text.replace('"version": 1', '"version": 2'), "version 2"),
+    ],
+)
+def test_damaged_or_newer_text_is_refused(damage, message):
+    with pytest.raises(ValueError, match=message):
+        mabcs.policy_from_json(damage(new_policy("pe-cs", THREE_ARMS, BEST, 1000).to_json()))
+
+
+def test_the_table_gives_wilsons_interval():
+    policy = new_policy("cs-imed", THREE_ARMS, BEST, None)
+    for reward in [1] * 8 + [0] * 2:
+        policy.update("a", reward)
+    row = policy.to_frame().iloc[0]
+    assert row[["pulls", "mean", "low", "high"]].tolist() == pytest.approx([10, 0.8, 0.4902, 0.9433], abs=1e-4)
+
+
+def test_a_missing_horizon_is_named():
+    with pytest.raises(ValueError, match=r"horizon of 'pe-cs'.*None"):
+        new_policy("pe-cs", THREE_ARMS, BEST, None)
