@@ -13,9 +13,10 @@ from .instance import Instance
 from .policies.base import Policy
 from .policies.registry import make_policy, policies_for, with_options
 from .policies.saving import policy_from_json
-from .results import Result, break_even, savings, summarize
+from .results import Result
 from .simulation import simulate, sweep
 from .storage import load_results, save_results, sweep_settings
+from .summaries import break_even, head_to_head, savings, side_by_side, summarize
 
 __all__ = [
     "BUNDLED",
@@ -31,6 +32,7 @@ __all__ = [
     "break_even",
     "download_movielens",
     "hard_problems",
+    "head_to_head",
     "intervals",
     "load_instance",
     "load_movielens",
@@ -42,6 +44,7 @@ __all__ = [
     "policy_from_json",
     "save_results",
     "savings",
+    "side_by_side",
     "simulate",
     "summarize",
     "sweep",

@@ -6,13 +6,20 @@ from typing import Any
 
 from .checks import real_number, whole_number
 
-__all__ = ["numbers", "say", "someone_is_watching", "whole_number"]
+__all__ = ["ladder", "numbers", "say", "someone_is_watching", "whole_number"]
 
 
 def numbers(name: str, value: Any) -> list[float]:
     """A list of floats from a list, a single number, or text such as "[0.1, 0.2]"."""
     items = value.strip("[]() ,").split(",") if isinstance(value, str) else value
     return [real_number(name, item) for item in (items if hasattr(items, "__iter__") else [items])]
+
+
+def ladder(low: float, horizon: Any, steps: tuple[int, ...] = (1, 3)) -> list[int]:
+    """Round horizons from `low` up, such as 1,000, 3,000 and 10,000, that end with `horizon` itself."""
+    high = whole_number("horizon", horizon)
+    rungs = [step * 10**power for power in range(len(str(high))) for step in steps]
+    return [rung for rung in rungs if low <= rung < high] + [high]
 
 
 def say(*paragraphs: str) -> None:

@@ -10,9 +10,9 @@ import pandas as pd
 from .checks import whole_number
 from .constraints import Constraint, KnownReference
 from .instance import Instance
+from .summaries import YARDSTICKS, summarize
 
 REGRETS = ["cost_regret", "quality_regret"]
-YARDSTICKS = ["always cheapest", "always best", "always reference"]
 
 
 class Problem(NamedTuple):
@@ -84,7 +84,7 @@ class Result:
     def outcomes(self) -> pd.DataFrame:
         """`final`, and: total_regret; the run's spend and its expected reward; final_arm, the arm most pulled in the
         last tenth of the run; and wrong_arm, whether pulling that arm adds regret."""
-        has_regret = self.constraint.solve(self.instance).regret_per_pull.any(axis=0)
+        has_regret = self.constraint.solve(self.instance).regret_per_pull.sum(axis=0) > 0
         return self.final.assign(
             total_regret=self.curves[..., -1].sum(axis=2).ravel(),
             spend=(self.counts * self.instance.costs).sum(axis=2).ravel(),
@@ -113,46 +113,3 @@ class Result:
     def __repr__(self) -> str:
         labels = [policy["label"] for policy in self.policies]
         return f"<Result of {labels}: {self.counts.shape[1]} runs of {self.horizon:,} pulls, {self.constraint}>"
-
-
-def summarize(table: pd.DataFrame, by: str | list[str] | None = None) -> pd.DataFrame:
-    """For each policy, within the groups `by`, at the horizon: mean cost, quality and total regret, the total regret
-    of the worst run, and the share of runs that end on a wrong arm. `table` is a sweep or a result's `outcomes`."""
-    groups = [by] if isinstance(by, str) else by or []
-    return at_horizon(table).groupby([*groups, "policy"], sort=False, dropna=False).agg(
-        cost_regret=("cost_regret", "mean"),
-        quality_regret=("quality_regret", "mean"),
-        total_regret=("total_regret", "mean"),
-        worst_run=("total_regret", "max"),
-        wrong_arm=("wrong_arm", "mean"),
-    )
-
-
-def at_horizon(table: pd.DataFrame) -> pd.DataFrame:
-    """The last row of each run, of a sweep that may have been made `over_time`."""
-    return table[table["t"] == table["horizon"]] if "t" in table else table
-
-
-def savings(table: pd.DataFrame, against: str = "always best") -> pd.DataFrame:
-    """Mean spend and reward by horizon and policy, and their shares of a yardstick's.
-
-    `table` is a sweep of one problem over horizons, with yardsticks. A policy `pays` where it spends less than the
-    yardstick and its mean reward per pull, exploration included, meets the threshold.
-    """
-    if against not in table["policy"].to_numpy():
-        raise ValueError(f"against must be one of the table's policies, {list(table['policy'].unique())}: {against!r}")
-    if len(table[["instance", "variant", "threshold"]].drop_duplicates()) > 1:
-        raise ValueError("savings needs a sweep of one instance under one constraint")
-    means = table.groupby(["horizon", "policy"], sort=False)[["spend", "reward"]].mean()
-    shares = means.div(means.xs(against, level="policy"), level="horizon").add_suffix("_share")
-    per_pull = means["reward"] / means.index.get_level_values("horizon")
-    good_enough = per_pull >= table["threshold"].iloc[0] - 1e-9
-    return means.join(shares).assign(pays=(shares["spend_share"] < 1) & good_enough).reset_index()
-
-
-def break_even(saved: pd.DataFrame) -> pd.Series:
-    """From the table of `savings`: the least horizon from which each policy pays at every horizon, or NaN."""
-    simulated = saved[~saved["policy"].isin(YARDSTICKS)]
-    backwards = simulated.sort_values("horizon", ascending=False)
-    paying = backwards[backwards.groupby("policy")["pays"].cummin()]
-    return paying.groupby("policy")["horizon"].min().reindex(simulated["policy"].unique()).rename("pays_from")

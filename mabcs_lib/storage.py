@@ -48,12 +48,14 @@ def load_results(path: str | Path) -> Result | pd.DataFrame:
         raise ValueError(f"{path} has format version {about['version']}; this release reads version {VERSION}")
     if about["kind"] == "sweep":
         return table
-    problem = Problem(Instance.from_dict(about["instance"]), constraint_from_dict(about["constraint"]), about["horizon"])
+    problem = Problem(
+        Instance.from_dict(about["instance"]), constraint_from_dict(about["constraint"]), about["horizon"]
+    )
     runs = len(table) // len(about["policies"])
     result = Result.empty(problem, about["policies"], runs, about["seed"], np.array(about["checkpoints"]))
-    result.curves.flat = np.stack([np.stack(table[column].to_list()) for column in REGRETS], axis=1)
-    result.counts.flat = np.stack(table["pulls"].to_list())
-    result.final_arms.flat = table["final_arm"].to_numpy()
+    result.curves.flat[:] = np.stack([np.stack(table[column].to_list()) for column in REGRETS], axis=1)
+    result.counts.flat[:] = np.stack(table["pulls"].to_list())
+    result.final_arms.flat[:] = table["final_arm"].to_numpy()
     return result
 
 

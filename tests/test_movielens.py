@@ -45,7 +45,9 @@ def test_a_folder_its_parent_and_a_zip_give_the_genres_means(tmp_path, options):
 
 
 def test_stars_costs_and_dropping_the_genreless(tmp_path):
-    instance = mabcs.load_movielens(write_release(tmp_path), stars=True, costs={"Drama": 1, "Crime": 2}, drop_no_genre=True)
+    instance = mabcs.load_movielens(
+        write_release(tmp_path), stars=True, costs={"Drama": 1, "Crime": 2}, drop_no_genre=True
+    )
     assert instance.names == ("Drama", "Crime")
     crime = dict(zip(instance.values[1], instance.probabilities[1], strict=True))
     assert {value: chance for value, chance in crime.items() if chance} == {0.3: 0.5, 0.5: 0.5}

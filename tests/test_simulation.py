@@ -29,7 +29,10 @@ def problems(draw):
     means = draw(st.lists(st.sampled_from([0, 0.3, 0.72, 0.9, 1]) | st.floats(0, 1), min_size=1, max_size=5))
     costs = draw(st.lists(st.integers(0, 6), min_size=len(means), max_size=len(means)))
     names, alpha = list("vwxyz"[: len(means)]), draw(st.sampled_from([0, 0.2, 0.9]))
-    variants = [mabcs.KnownReference(draw(st.sampled_from(names)), alpha), mabcs.FixedThreshold((1 - alpha) * max(means))]
+    variants = [
+        mabcs.KnownReference(draw(st.sampled_from(names)), alpha),
+        mabcs.FixedThreshold((1 - alpha) * max(means)),
+    ]
     constraint = draw(st.sampled_from([mabcs.SubsidizedBest(alpha), *variants]))
     return means, costs, names, constraint, draw(st.integers(1, 4) | st.integers(1, 5000))
 
@@ -107,7 +110,9 @@ def test_the_schedule_by_hand():
 
 def test_a_run_depends_on_seed_policy_and_number_alone():
     def rows(policies, **options):
-        return simulate(THREE_ARMS, BEST, policies, 3000, seed=7, **options).final.query("policy == 'cs-ts' and run < 3")
+        return simulate(THREE_ARMS, BEST, policies, 3000, seed=7, **options).final.query(
+            "policy == 'cs-ts' and run < 3"
+        )
 
     alone = rows(["cs-ts"])
     assert alone["cost_regret"].nunique() == 3
@@ -204,7 +209,8 @@ def test_an_interrupt_ends_a_long_simulation_and_its_workers(n_jobs):
     script = f"""
 import signal, mabcs_lib as mabcs
 signal.signal(signal.SIGINT, signal.default_int_handler)
-run = lambda horizon: mabcs.simulate(mabcs.toy_instance(0.75), mabcs.SubsidizedBest(0.2), "cs-ts", horizon, 500, 0, {n_jobs})
+problem = mabcs.toy_instance(0.75), mabcs.SubsidizedBest(0.2)
+run = lambda horizon: mabcs.simulate(*problem, "cs-ts", horizon, runs=500, n_jobs={n_jobs})
 run(100)
 try:
     print("running", flush=True)

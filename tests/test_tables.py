@@ -67,7 +67,7 @@ def test_a_log_may_say_true_and_false(load):
 
 
 def test_an_instance_file_of_the_papers_code(load):
-    text = "# two arms\r\nmin_reward: 0.2\r\n#arm_cost_array: 9\r\narm_reward_array: 0.7, 0.4 # means\r\narm_cost_array: 2,1"
+    text = "min_reward: 0.2\r\n#arm_cost_array: 9\r\narm_reward_array: 0.7, 0.4 # two\r\narm_cost_array: 2,1"
     assert load(text) == mabcs.Instance([0.7, 0.4], [2, 1])
 
 
@@ -86,7 +86,7 @@ def test_an_instance_file_of_the_papers_code(load):
         ("arm;mean;cost\na;0,5;1.234\n", "'1.234' is ambiguous"),
         ("arm,mean,cost\na,0.5,1\na,0.6,1\n", "row 3 repeats the arm 'a'"),
         ("arm,mean,cost,cost\na,0.5,1,2\n", "two columns are called 'cost'"),
-        ('arm,mean,cost,note\na,0.5,1,"open\nb,0.6,2,x\n', "row 3.*quote"),
+        ('arm,mean,cost,note\na,0.5,1,"open\nb,0.6,2,x\n', "row 2.*quote"),
         ("model,score,usd\na,0.5,1\n", "model,score,usd.*arm='model'"),
         ("arm,mean,cost\n", "no rows"),
         ("", "header"),

@@ -102,8 +102,8 @@ def _refute_cheaper_arms(
         return float((evidence(arm, x) * pulls).sum())
 
     # Just inside 0 and 1, where a Bernoulli divergence is infinite.
-    spans = {arm: (max(means[arm] / g, lowest, 1e-9), min(highest, 1 - 1e-9)) for arm in np.flatnonzero(~known)}
-    spans = {arm: (low, high) for arm, (low, high) in spans.items() if arm < solution.optimal and low < high}
+    spans = {arm: (max(means[arm] / g, lowest, 1e-9), min(highest, 1 - 1e-9)) for arm in range(solution.optimal)}
+    spans = {arm: (low, high) for arm, (low, high) in spans.items() if low < high and not known[arm]}
     rows = [evidence(arm, low) for arm, (low, _) in spans.items()]
     weights = solution.regret_per_pull.sum(axis=0)[~known]
     weights = weights / weights.max() + 1e-9  # So that an arm without regret gets no more pulls than help.

@@ -11,7 +11,7 @@ GROUPED = re.compile(r"[1-9]\d{0,2}([.,'])\d{3}(?:\1\d{3})*(?P<fraction>(?!\1)[.
 def parse_number(cell: str, table_has_commas: bool, is_count: bool = False) -> float:
     """The value of text such as 0.74, 74.2%, $0.46, 0,46 €, 1,234.50 or TRUE.
 
-    "1,234" is refused, since it may be above a thousand or below two. So is "1.234" in a table whose numbers have
+    "1,234" is refused, since it may be above a thousand or below two. So is "1.234" in a table that has decimal
     commas. A count has no fraction, so there both are read as thousands.
     """
     if cell.casefold() in TRUTH:

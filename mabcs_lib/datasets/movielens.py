@@ -70,7 +70,9 @@ def count_stars(path: str | Path) -> pd.DataFrame:
         raise ValueError(f"{path} does not exist; give a release's folder or zip, or its name with download=True")
     try:
         with ExitStack() as stack:
-            folder = _release_folder(path if path.is_dir() else zipfile.Path(stack.enter_context(zipfile.ZipFile(path))))
+            folder = _release_folder(
+                path if path.is_dir() else zipfile.Path(stack.enter_context(zipfile.ZipFile(path)))
+            )
             with (folder / "movies.csv").open("rb") as file:
                 films = pd.read_csv(file, usecols=["movieId", "genres"], index_col="movieId")["genres"]
             if not films.index.is_unique or films.isna().any():
@@ -106,7 +108,9 @@ def _count_by_film(folder: Folder, films: pd.Index) -> np.ndarray:
         for chunk in pd.read_csv(file, usecols=["movieId", "rating"], dtype=float, chunksize=ROWS_PER_CHUNK):
             film, star = films.get_indexer(chunk["movieId"]), pd.Index(STARS).get_indexer(chunk["rating"])
             for row, bad in chunk[(film < 0) | (star < 0)].head(1).iterrows():
-                fault = "a film that movies.csv does not list" if bad["rating"] in STARS else "not 0.5 to 5 in half stars"
+                fault = (
+                    "a film that movies.csv does not list" if bad["rating"] in STARS else "not 0.5 to 5 in half stars"
+                )
                 raise ValueError(
                     f"row {row + 2} of ratings.csv rates film {bad['movieId']:.0f} with {bad['rating']}: {fault}"
                 )

@@ -24,7 +24,8 @@ def hard_problems(count: int, seed: int, known_reference: bool = False) -> tuple
     The variant is the subsidized best reward or, with `known_reference`, the dearest arm as the reference.
     """
     rng, count = np.random.default_rng(seed), whole_number("count", count)
-    instances, constraints = [], []
+    instances: list[Instance] = []
+    constraints: list[Constraint] = []
     while len(instances) < count:
         arms = rng.integers(2, 16)
         instance = Instance(rng.uniform(0.2, 0.98, arms), rng.random(arms))

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,8 @@ from ..checks import real_number
 from ..instance import Instance
 from .cells import parse_number
 
-ROLES = ("arm", "mean", "reward", "cost", "trials", "successes")
+COUNTS = ["trials", "successes"]
+ROLES = ("arm", "mean", "reward", "cost", *COUNTS)
 TITLE_ROWS = 50  # How far down the header may stand.
 PAPER_LINE = re.compile(r"^[ \t]*arm_(reward|cost)_array[ \t]*:([^#\n]*)", re.MULTILINE)
 
@@ -78,18 +79,29 @@ def _read_table(text: str, columns: Mapping[str, str]) -> tuple[pd.DataFrame, Ma
     raise _no_header(max(top, key=lambda line: len(re.findall("[,;\t|]", line)))[:200], columns)
 
 
+def _numbered_rows(body: str, delimiter: str, offset: int) -> Iterator[tuple[int, list[str]]]:
+    # Strict, because a quote left open would otherwise swallow the rows below it.
+    reader = csv.reader(io.StringIO(body), delimiter=delimiter, skipinitialspace=True, strict=True)
+    number = offset + 1
+    try:
+        for row in reader:
+            yield number, row
+            number = offset + reader.line_num + 1
+    except csv.Error as error:
+        raise ValueError(f"row {number} has a quote that does not close at the end of its cell ({error})") from error
+
+
 def _read_rows(body: str, delimiter: str, header: list[str], offset: int) -> pd.DataFrame:
     width = max(position for position, label in enumerate(header) if label.strip()) + 1
-    reader = csv.reader(io.StringIO(body), delimiter=delimiter, skipinitialspace=True)
     rows = {}
-    for row in reader:
+    for number, row in _numbered_rows(body, delimiter, offset):
         if "".join(row[width:]).strip():
             raise ValueError(
-                f"row {offset + reader.line_num} has more cells than the header; "
+                f"row {number} has more cells than the header; "
                 f"put quotes round a name or a number that holds {delimiter!r}"
             )
         if row != header:  # Logs that were joined end to end repeat it.
-            rows[offset + reader.line_num] = row[:width] + [""] * (width - len(row))
+            rows[number] = row[:width] + [""] * (width - len(row))
     return pd.DataFrame(list(rows.values()), list(rows), header[:width], dtype=object)
 
 
@@ -112,7 +124,8 @@ def instance_from_frame(frame: pd.DataFrame, columns: Mapping[str, str]) -> Inst
         )
 
     numeric = cells.drop(columns="arm")
-    has_commas = any("," in cell for cell in pd.unique(numeric.to_numpy().ravel()) if isinstance(cell, str))
+    fractions = pd.unique(numeric.drop(columns=COUNTS, errors="ignore").to_numpy().ravel())
+    has_commas = any(cell.rfind(",") > cell.rfind(".") for cell in fractions if isinstance(cell, str))
     table = cells.assign(**{role: _numbers(cells[role], role, labels[role], has_commas) for role in numeric})
     if "reward" in table:
         return _from_log(table)
@@ -127,10 +140,12 @@ def _numbers(cells: pd.Series, role: str, label: str, has_commas: bool) -> pd.Se
     parsed = {}
     for row, cell in cells.drop_duplicates().items():
         try:
-            number = parse_number(cell, has_commas, role in ("trials", "successes")) if isinstance(cell, str) else cell
+            number = parse_number(cell, has_commas, role in COUNTS) if isinstance(cell, str) else cell
             parsed[cell] = real_number("the value", number, low=0)
             if role in ("mean", "reward") and parsed[cell] > 1:
-                raise ValueError(f"{cell} is above 1; write a percentage with its sign, as in 74.2%, or rescale to [0, 1]")
+                raise ValueError(
+                    f"{cell} is above 1; write a percentage with its sign, as in 74.2%, or rescale to [0, 1]"
+                )
         except ValueError as error:
             raise ValueError(f"row {row}, column {label!r}: {error}") from error
     return cells.map(parsed.get).astype(float)

@@ -1,7 +1,15 @@
 """Figures from instances and tidy tables. Each function returns its Matplotlib figure."""
 
 from .problem import arms, confusable, episodes, frontier
-from .runs import cost_against_quality, curves, final_regret, head_to_head, pulls_by_arm, regret_over_time
+from .runs import (
+    cost_against_quality,
+    curves,
+    final_regret,
+    head_to_head,
+    pulls_by_arm,
+    regret_over_time,
+    spend_and_reward,
+)
 from .style import COLOURS, start
 from .widgets import explorer
 
@@ -18,5 +26,6 @@ __all__ = [
     "head_to_head",
     "pulls_by_arm",
     "regret_over_time",
+    "spend_and_reward",
     "start",
 ]

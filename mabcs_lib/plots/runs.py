@@ -11,7 +11,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import EngFormatter
 
 from ..bootstrap import intervals
-from ..results import REGRETS, YARDSTICKS, at_horizon
+from ..results import REGRETS
+from ..summaries import YARDSTICKS, at_horizon
 from .style import DASHES, label, legend, line_keys, literal, log_from_zero, palette, panels
 
 EASY = "#f3e9c6"
@@ -78,8 +79,19 @@ def curves(
     return figure
 
 
+def spend_and_reward(
+    sweep: pd.DataFrame, title: str = "", spend: str = "cost per pull", reward: str = "mean reward", log: str = "x"
+) -> Figure:
+    """What a pull costs and earns on average, learning included, in a sweep of one problem over horizons."""
+    rates = sweep.assign(**{spend: sweep["spend"] / sweep["horizon"], reward: sweep["reward"] / sweep["horizon"]})
+    bar = rates.drop_duplicates("horizon").assign(policy="threshold", **{spend: np.nan, reward: sweep["threshold"]})
+    figure = curves(rates, "horizon", [spend, reward], title, log=log, limits=bar)
+    figure.axes[1].set_yscale("linear")
+    return figure
+
+
 def final_regret(sweep: pd.DataFrame, x: str, title: str = "", xlabel: str | None = None) -> Figure:
-    """Every run's final regret across a grid. Yardsticks are lines, and cells whose cheapest arm is optimal are shaded."""
+    """Every run's final regret across a grid. Yardsticks are lines; cells whose cheapest arm is optimal are shaded."""
     sweep = at_horizon(sweep)
     cells = list(sweep[x].unique())
     sweep = sweep.assign(place=sweep[x].map(cells.index))

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from ..results import YARDSTICKS
+from ..summaries import YARDSTICKS
 
 # From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol.
 COLOURS = {
@@ -27,7 +27,7 @@ COLOURS = {
     "cs-imed": "#CC79A7",
 } | dict.fromkeys(YARDSTICKS, "#555555")
 OTHER_COLOURS = ("#000000", "#999933", "#6699CC", "#994455", "#BBBBBB", "#117733")
-DASHES = dict(zip(YARDSTICKS, (":", "--", "-."), strict=True))
+DASHES: dict[str, Any] = dict(zip(YARDSTICKS, (":", "--", "-."), strict=True))
 LABELS = {
     "cost_regret": "cost regret (cost units)",
     "quality_regret": "quality regret (reward units)",

@@ -14,6 +14,10 @@ def explorer(instances: dict[str, Instance]) -> Any:
     """Widgets that redraw `arms` as the instance, the variant and α change. They need a live kernel."""
     import ipywidgets as widgets  # Slow to import, and only this needs it.
 
+    class Explorer(widgets.VBox):
+        def __repr__(self) -> str:
+            return "The explorer appears here when this cell is run in JupyterLab."
+
     choice = widgets.Dropdown(options=list(instances), description="instance")
     variant = widgets.Dropdown(options=[kind.variant for kind in reversed(VARIANTS)], description="variant")
     alpha = widgets.FloatSlider(0.1, min=0, max=0.5, step=0.01, description="α", continuous_update=False)
@@ -50,4 +54,4 @@ def explorer(instances: dict[str, Instance]) -> Any:
     choice.observe(list_arms, "value")
     for widget in (variant, alpha, level, reference):
         widget.observe(redraw, "value")
-    return widgets.VBox([widgets.HBox([choice, variant, reference]), widgets.HBox([alpha, level]), verdict, image])
+    return Explorer([widgets.HBox([choice, variant, reference]), widgets.HBox([alpha, level]), verdict, image])

@@ -4,6 +4,7 @@ import inspect
 import math
 from collections.abc import Mapping
 from numbers import Integral
+from operator import index
 from typing import Any, ClassVar
 
 import numpy as np
@@ -103,10 +104,12 @@ class Policy:
     def checked_block(self) -> Block:
         """`next_block`, refused unless it can be played."""
         block = self.next_block()
-        match block:
-            case (int() | Integral() as arm, int() | Integral() as pulls):
-                if 0 <= int(arm) < len(self.arms) and int(pulls) >= 1:
-                    return int(arm), int(pulls)
+        try:
+            arm, pulls = block
+            if 0 <= (arm := index(arm)) < len(self.arms) and (pulls := index(pulls)) >= 1:
+                return arm, pulls
+        except (TypeError, ValueError):
+            pass
         raise ValueError(
             f"next_block() of policy {self.name!r} must return two integers, a position from 0 to "
             f"{len(self.arms) - 1} and at least 1 pull, not {block!r}"

@@ -52,7 +52,7 @@ class PE(Policy):
 
         own_round = int(self.rounds[arm])
         reference_round = min(self.rounds[reference], own_round + self.kappa, len(self.schedule) - 1)
-        quotas = np.zeros_like(self.sent)
+        quotas = np.zeros(len(self.arms), dtype=np.int64)
         quotas[arm], radius = self.schedule[own_round]
         quotas[reference], reference_radius = self.schedule[reference_round]
         if block := self._fill(quotas):
@@ -75,7 +75,7 @@ class PE(Policy):
     def _fill(self, quotas: np.ndarray) -> Block | None:
         """Send pulls up to the quotas, in cost order, then wait for their rewards. None means that all have come."""
         arm = int((self.sent < quotas).argmax())
-        missing = int(quotas[arm] - self.sent[arm])
+        missing = quotas.item(arm) - self.sent.item(arm)
         return (arm, missing) if missing > 0 else self.least_sent_below(quotas)
 
     def verdicts(self) -> pd.DataFrame:
@@ -105,7 +105,7 @@ class PECS(PE):
 
     def next_block(self) -> Block:
         while self.searching:
-            current_round = self.rounds.max()
+            current_round = self.rounds.item(self.active.argmax())  # The active arms share one.
             if current_round == len(self.schedule):
                 self._end_search()
                 break
