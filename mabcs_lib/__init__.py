@@ -4,7 +4,7 @@ from importlib import import_module
 from types import ModuleType
 
 from .bootstrap import bootstrap_optimal_arm, intervals
-from .constraints import Constraint, FixedThreshold, KnownReference, SubsidizedBest
+from .constraints import Constraint, FixedThreshold, KnownReference, SubsidizedBest, optimal_by_alpha
 from .datasets.bundled import BUNDLED, load_instance
 from .datasets.movielens import download_movielens, load_movielens
 from .datasets.synthetic import hard_problems, toy_instance, two_arm_instance
@@ -38,6 +38,7 @@ __all__ = [
     "load_movielens",
     "load_results",
     "make_policy",
+    "optimal_by_alpha",
     "play",
     "plots",
     "policies_for",

@@ -8,8 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import papermill
+from traitlets.config import Config
 
 from .paths import NOTEBOOKS
+
+KERNEL = Config({"KernelManager": {"transport_encryption": "auto"}})  # Or every kernel prints a warning.
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -38,7 +41,7 @@ def main(arguments: list[str] | None = None) -> int:
         started, target = time.monotonic(), given.out / notebook.name
         try:
             papermill.execute_notebook(
-                notebook, target, parameters, progress_bar=False, request_save_on_cell_execute=False
+                notebook, target, parameters, progress_bar=False, request_save_on_cell_execute=False, config=KERNEL
             )
         except papermill.PapermillExecutionError as error:
             print(f"failed\n{error.ename}: {error.evalue}\nThe traceback is in {target}", file=sys.stderr)

@@ -130,6 +130,13 @@ def constraint_from_dict(saved: dict[str, Any]) -> Constraint:
     return {kind.variant: kind for kind in VARIANTS}[arguments.pop("variant")](**arguments)
 
 
+def optimal_by_alpha(instance: Instance) -> pd.DataFrame:
+    """Each arm that is optimal under some `SubsidizedBest`, with its mean and cost, by the least α at which it is."""
+    arms, best = instance.to_frame(), instance.means.max() or 1.0
+    frontier = arms[arms["mean"].cummax().diff().fillna(1) > 0].iloc[::-1]
+    return frontier.set_index((1 - frontier["mean"] / best).rename("from α"))
+
+
 def _subsidy(alpha: float) -> float:
     if real_number("alpha", alpha, 0, 1) == 1:
         raise ValueError(f"alpha must be below 1, not {alpha}")

@@ -2,11 +2,12 @@
 
 import sys
 import textwrap
+from collections.abc import Callable
 from typing import Any
 
 from .checks import real_number, whole_number
 
-__all__ = ["ladder", "numbers", "say", "someone_is_watching", "whole_number"]
+__all__ = ["ladder", "numbers", "paper_scale", "say", "someone_is_watching", "whole_number"]
 
 
 def numbers(name: str, value: Any) -> list[float]:
@@ -20,6 +21,15 @@ def ladder(low: float, horizon: Any, steps: tuple[int, ...] = (1, 3)) -> list[in
     high = whole_number("horizon", horizon)
     rungs = [step * 10**power for power in range(len(str(high))) for step in steps]
     return [rung for rung in rungs if low <= rung < high] + [high]
+
+
+def paper_scale(horizon: Any, runs: Any, seed: Any) -> Callable[[float, int], dict[str, Any]]:
+    """A function from the paper's horizon and runs to the arguments of `sweep`. A reader's values, if any, win."""
+    return lambda paper_horizon, paper_runs: {
+        "horizon": paper_horizon if horizon is None else horizon,
+        "runs": paper_runs if runs is None else runs,
+        "seed": seed,
+    }
 
 
 def say(*paragraphs: str) -> None:

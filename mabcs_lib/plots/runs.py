@@ -13,7 +13,7 @@ from matplotlib.ticker import EngFormatter
 from ..bootstrap import intervals
 from ..results import REGRETS
 from ..summaries import YARDSTICKS, at_horizon
-from .style import DASHES, label, legend, line_keys, literal, log_from_zero, palette, panels
+from .style import DASHES, label, legend, line_keys, literal, log_axis, palette, panels
 
 EASY = "#f3e9c6"
 
@@ -36,10 +36,11 @@ def regret_over_time(regret: pd.DataFrame, title: str = "") -> Figure:
     colours = palette(regret["policy"])
     for kind, above, below in zip(REGRETS, axes[:2], axes[2:], strict=True):
         summary = intervals(regret, kind, ["policy", "t"])
+        shown = summary[summary["t"] >= summary["t"].max() / 200]  # Earlier times are lost in the axis.
         for ax, statistic, heading in ((above, "mean", "mean"), (below, "worst", "worst run at each time")):
             _draw_lines(ax, summary, "t", statistic, colours)
             ax.set(title=heading, ylabel=label(kind))
-            log_from_zero(ax, "y", regret[kind].max())
+            log_axis(ax, "y", pd.concat([shown["mean"], shown["worst"]]))
         below.set_xlabel(label("t"))
         below.xaxis.set_major_formatter(EngFormatter(sep=""))
     legend(figure, line_keys(colours), _band_note(regret))
@@ -69,24 +70,23 @@ def curves(
     dashes = DASHES | {name: ("--", ":", "-.")[index % 3] for index, name in enumerate(bounds)}
     for ax, (column, rows, heading) in zip(axes, parts, strict=True):
         finite = rows[np.isfinite(rows[column])]
-        _draw_lines(ax, intervals(finite, column, ["policy", x]), x, "mean", colours, dashes)
+        summary = intervals(finite, column, ["policy", x])
+        _draw_lines(ax, summary, x, "mean", colours, dashes)
         ax.set(xlabel=label(x), ylabel=label(column), title=literal(heading), xscale="log" if "x" in log else "linear")
-        if "y" in log and finite[column].min() > 0:
-            ax.set_yscale("log")
-        elif "y" in log:
-            log_from_zero(ax, "y", finite[column].max())
+        if "y" in log:
+            log_axis(ax, "y", summary["mean"])
     legend(figure, line_keys(colours, dashes), _band_note(table))
     return figure
 
 
 def spend_and_reward(
-    sweep: pd.DataFrame, title: str = "", spend: str = "cost per pull", reward: str = "mean reward", log: str = "x"
+    sweep: pd.DataFrame, title: str = "", spend: str = "cost per pull", reward: str = "mean reward", scale: str = "linear"
 ) -> Figure:
     """What a pull costs and earns on average, learning included, in a sweep of one problem over horizons."""
     rates = sweep.assign(**{spend: sweep["spend"] / sweep["horizon"], reward: sweep["reward"] / sweep["horizon"]})
     bar = rates.drop_duplicates("horizon").assign(policy="threshold", **{spend: np.nan, reward: sweep["threshold"]})
-    figure = curves(rates, "horizon", [spend, reward], title, log=log, limits=bar)
-    figure.axes[1].set_yscale("linear")
+    figure = curves(rates, "horizon", [spend, reward], title, log="x", limits=bar)
+    figure.axes[0].set_yscale(scale)
     return figure
 
 
@@ -113,7 +113,7 @@ def final_regret(sweep: pd.DataFrame, x: str, title: str = "", xlabel: str | Non
         ax.set(xlim=(-0.5, len(cells) - 0.5), xlabel=xlabel or label(x), ylabel=label(kind))
         ax.set_xticks(range(len(cells)), [f"{cell:g}" if isinstance(cell, float) else literal(cell) for cell in cells])
         ax.grid(visible=False, axis="x")
-        log_from_zero(ax, "y", sweep[kind].max())
+        log_axis(ax, "y", sweep[kind])
     shading = {"cheapest arm is optimal": Patch(color=EASY)} if len(easy) else {}
     legend(figure, line_keys(colours) | shading, f"a dot for each of {runs['run'].nunique()} runs")
     return figure
@@ -127,9 +127,9 @@ def cost_against_quality(sweep: pd.DataFrame, title: str = "") -> Figure:
     for ax, (name, rows) in zip(axes, runs.groupby("policy", sort=False), strict=True):
         sns.scatterplot(rows, x=REGRETS[0], y=REGRETS[1], color=colours[name], s=16, linewidth=0, alpha=0.5, ax=ax)
         ax.set(title=f"{literal(name)}: {len(rows)} runs", xlabel=label(REGRETS[0]), ylabel=label(REGRETS[1]))
-        log_from_zero(ax, "x", runs[REGRETS[0]].max())
-        log_from_zero(ax, "y", runs[REGRETS[1]].max())
-        ax.set_xticks([0, *(10.0**power for power in range(2, int(np.log10(ax.get_xlim()[1])) + 1, 2))])
+        log_axis(ax, "x", runs[REGRETS[0]])
+        log_axis(ax, "y", runs[REGRETS[1]])
+        ax.locator_params("x", numticks=4)
     return figure
 
 
@@ -144,11 +144,7 @@ def pulls_by_arm(pulls: pd.DataFrame, title: str = "", xlabel: str = "mean pulls
         (keys[name],) = ax.plot(rows["pulls"], rows["arm"].map(names.index), marker, color=colours[name], alpha=0.8)
     ax.set_yticks(range(len(names)), [literal(name) for name in names])
     ax.set(ylim=(len(names) - 0.5, -0.5), xlabel=xlabel, ylabel="arm, cheapest first")
-    finite = means.loc[np.isfinite(means["pulls"]), "pulls"]
-    if finite.min() > 0:
-        ax.set_xscale("log")
-    else:
-        log_from_zero(ax, "x", finite.max())
+    log_axis(ax, "x", means["pulls"])
     legend(figure, keys, f"mean of {pulls['run'].nunique()} runs" if "run" in pulls else None)
     return figure
 

@@ -1,5 +1,6 @@
 """One look for every figure: colours, labels, legends, and saving."""
 
+import math
 from collections.abc import Callable, Iterable
 from itertools import cycle
 from pathlib import Path
@@ -95,12 +96,17 @@ def line_keys(colours: dict[Any, str], dashes: dict[Any, str] = DASHES) -> dict[
 
 def legend(figure: Figure, keys: dict[Any, Any], note: str | None = None) -> None:
     """One legend under the whole figure, where it hides nothing. `note` says what the marks are."""
-    columns = max(1, min(len(keys), int(figure.get_figwidth() * 11.5) // (max(len(str(key)) for key in keys) + 7)))
+    columns = max(1, min(len(keys), int(figure.get_figwidth() * 14) // (max(len(str(key)) for key in keys) + 7)))
     names = [literal(key) for key in keys]
     figure.legend(list(keys.values()), names, loc="outside lower center", ncols=columns, frameon=False, title=note)
 
 
-def log_from_zero(ax: Axes, axis: str, largest: float) -> None:
-    """A log axis that keeps 0 in sight, because many runs have no regret of one kind."""
-    ax.set(**{f"{axis}lim": (-0.4, 3 * max(largest, 3))})
-    getattr(ax, f"set_{axis}scale")("symlog", linthresh=1, linscale=0.7)
+def log_axis(ax: Axes, axis: str, values: pd.Series) -> None:
+    """A log axis that spans the finite values. It has room for 0 if need be: many runs have no regret of one kind."""
+    values, set_scale = values[values < math.inf], getattr(ax, f"set_{axis}scale")
+    if values.min() > 0:
+        set_scale("log")
+        ax.set(**{f"{axis}lim": (values.min() / 2, values.max() * 2)})
+    else:
+        set_scale("symlog", linthresh=1, linscale=0.7)
+        ax.set(**{f"{axis}lim": (-0.4, 3 * max(3, values.max()))})
