@@ -2,18 +2,23 @@
 
 import sys
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from .checks import real_number, whole_number
+from .checks import Arm, real_number, whole_number
 
-__all__ = ["ladder", "numbers", "paper_scale", "say", "someone_is_watching", "whole_number"]
+__all__ = ["arm_named", "ladder", "numbers", "paper_scale", "say", "someone_is_watching", "whole_number"]
 
 
 def numbers(name: str, value: Any) -> list[float]:
     """A list of floats from a list, a single number, or text such as "[0.1, 0.2]"."""
     items = value.strip("[]() ,").split(",") if isinstance(value, str) else value
     return [real_number(name, item) for item in (items if hasattr(items, "__iter__") else [items])]
+
+
+def arm_named(name: Any, arms: Sequence[Arm]) -> Any:
+    """The arm that is written like `name`. On a command line, the name "7" and the number 7 look the same."""
+    return {str(arm): arm for arm in arms}.get(str(name), name)
 
 
 def ladder(low: float, horizon: Any, steps: tuple[int, ...] = (1, 3)) -> list[int]:

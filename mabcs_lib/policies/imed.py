@@ -67,8 +67,9 @@ def _refutation(counts: ndarray, means: ndarray, arm: int, gates: ndarray, g: fl
 
 
 @compiled
-def _index(evidence: float, power: float, count: int, price: float, stake: float) -> float:
-    return evidence + power * math.log(1 + 2 * evidence) + math.log(count * price / stake)
+def _index(evidence: float, count: int, price: float, stake: float) -> float:
+    """The log of what settling a doubt would cost, over its chance of being true times its stake."""
+    return evidence + math.log(math.sqrt(2 * math.pi * (1 + 2 * evidence)) * count * price / stake)
 
 
 @compiled
@@ -84,7 +85,7 @@ def _choice(counts: ndarray, sums: ndarray, costs: ndarray, g: float, first_gate
         leader += 1
     has_leader = leader < len(means)
     leader_cost = costs[leader] if has_leader else 2.0  # Without a leader, every arm counts as cheaper.
-    prices = np.maximum(costs - leader_cost, 0) + np.maximum(threshold - means, 0) + LEAST_PRICE + 1 / np.sqrt(counts)
+    prices = np.maximum(costs - leader_cost, 0) + np.maximum(threshold - means, 0) + LEAST_PRICE + 0.5 / np.sqrt(counts)
     chosen, lowest = leader, math.log(counts[leader]) if has_leader else math.inf
 
     for arm in range(leader):  # Might this cheaper arm be feasible?
@@ -99,7 +100,7 @@ def _choice(counts: ndarray, sums: ndarray, costs: ndarray, g: float, first_gate
                 and _divergence(means[top], x) / prices[top] > _divergence(means[arm], g * x) / prices[arm]
             ):
                 witness = top
-        index = _index(evidence, 0.5, counts[arm], prices[arm], leader_cost - costs[arm])
+        index = _index(evidence, counts[arm], prices[arm], leader_cost - costs[arm])
         if index < lowest:
             chosen, lowest = witness, index
 
@@ -109,7 +110,7 @@ def _choice(counts: ndarray, sums: ndarray, costs: ndarray, g: float, first_gate
             continue
         x = _meeting_point(counts[leader], means[leader], counts[gate], means[gate], g)
         evidence = counts[leader] * _divergence(means[leader], g * x) + counts[gate] * _divergence(means[gate], x)
-        index = _index(evidence, 1.0, counts[gate], prices[gate], stake)
+        index = _index(evidence, counts[gate], prices[gate], stake)
         if index < lowest:
             chosen, lowest = gate, index
     return chosen
