@@ -67,7 +67,7 @@ def curves(
     figure, axes = panels(1, len(parts), 4.4, title)
     colours = palette(both["policy"])
     bounds = [] if limits is None else limits["policy"].unique()
-    dashes = DASHES | {name: ("--", ":", "-.")[index % 3] for index, name in enumerate(bounds)}
+    dashes = DASHES | {name: ((0, (7, 2)), "-.", ":")[index % 3] for index, name in enumerate(bounds)}
     for ax, (column, rows, heading) in zip(axes, parts, strict=True):
         finite = rows[np.isfinite(rows[column])]
         summary = intervals(finite, column, ["policy", x])
@@ -80,7 +80,11 @@ def curves(
 
 
 def spend_and_reward(
-    sweep: pd.DataFrame, title: str = "", spend: str = "cost per pull", reward: str = "mean reward", scale: str = "linear"
+    sweep: pd.DataFrame,
+    title: str = "",
+    spend: str = "cost per pull",
+    reward: str = "mean reward",
+    scale: str = "linear",
 ) -> Figure:
     """What a pull costs and earns on average, learning included, in a sweep of one problem over horizons."""
     rates = sweep.assign(**{spend: sweep["spend"] / sweep["horizon"], reward: sweep["reward"] / sweep["horizon"]})

@@ -26,7 +26,7 @@ COLOURS = {
     "cs-etc": "#E69F00",
     "ft-ucb": "#882255",
     "cs-imed": "#CC79A7",
-} | dict.fromkeys(YARDSTICKS, "#555555")
+} | dict.fromkeys(YARDSTICKS, "#777777")
 OTHER_COLOURS = ("#000000", "#999933", "#6699CC", "#994455", "#BBBBBB", "#117733")
 DASHES: dict[str, Any] = dict(zip(YARDSTICKS, (":", "--", "-."), strict=True))
 LABELS = {

@@ -9,6 +9,7 @@ from ._kernels import compiled, inlined
 from .base import Block, Policy
 
 GROWTH = 20  # A block adds a twentieth to the arm's pulls.
+CAUTION = 5  # Extra weight on missing a better arm. It costs a little on typical instances, and helps the worst.
 LEAST_PRICE = 0.01  # No pull counts as free, since its regret is only an estimate.
 
 
@@ -100,12 +101,12 @@ def _choice(counts: ndarray, sums: ndarray, costs: ndarray, g: float, first_gate
                 and _divergence(means[top], x) / prices[top] > _divergence(means[arm], g * x) / prices[arm]
             ):
                 witness = top
-        index = _index(evidence, counts[arm], prices[arm], leader_cost - costs[arm])
+        index = _index(evidence, counts[witness], prices[witness], leader_cost - costs[arm])
         if index < lowest:
             chosen, lowest = witness, index
 
     for gate in gates:  # Might this gate lift the threshold above the leader?
-        stake = min(1 / math.sqrt(counts[gate]), g - means[leader])
+        stake = CAUTION * min(1 / math.sqrt(counts[gate]), g - means[leader])
         if gate == leader or stake <= 0 or costs[gate] < leader_cost:  # A cheaper one is doubted above.
             continue
         x = _meeting_point(counts[leader], means[leader], counts[gate], means[gate], g)
