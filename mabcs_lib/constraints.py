@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -37,7 +38,7 @@ class Constraint(ABC):
     def gates(self, arms: Sequence[Arm]) -> slice:
         """The positions of the arms that can set the threshold. No arm after the slice's end is ever pulled."""
 
-    @property
+    @cached_property
     def factor(self) -> float:
         """g = 1 − α, the share of the gate's mean that an arm must reach."""
         return 1 - getattr(self, "alpha", 0.0)

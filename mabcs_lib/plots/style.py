@@ -89,7 +89,7 @@ def palette(names: Iterable[Any]) -> dict[Any, str]:
     return {name: COLOURS.get(name) or next(spare) for name in dict.fromkeys(names)}
 
 
-def line_keys(colours: dict[Any, str], dashes: dict[Any, str] = DASHES) -> dict[Any, Any]:
+def line_keys(colours: dict[Any, str], dashes: dict[Any, Any] = DASHES) -> dict[Any, Any]:
     """Legend entries for lines."""
     return {name: Line2D([], [], color=c, ls=dashes.get(name, "-"), lw=2) for name, c in colours.items()}
 
