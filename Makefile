@@ -2,7 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed
 SWEEPS := $(wildcard notebooks/05_* notebooks/06_* notebooks/09_*)
-NBVAL := $(BIN)/pytest --nbval --nbval-current-env
+# A notebook's cells must stay together in one worker, hence loadfile.
+PYTEST := $(BIN)/pytest --nbval --nbval-current-env --numprocesses 2 --dist loadfile
 
 .PHONY: run test test-sweeps test-install bench lab refresh html
 
@@ -13,11 +14,10 @@ test: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest
-	$(NBVAL) $(filter-out $(SWEEPS),$(wildcard notebooks/*.ipynb))
+	$(PYTEST) tests $(filter-out $(SWEEPS),$(wildcard notebooks/*.ipynb))
 
 test-sweeps: $(READY)
-	$(NBVAL) $(SWEEPS)
+	$(PYTEST) $(SWEEPS)
 
 test-install: $(READY)
 	$(BIN)/pytest -m install

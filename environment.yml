@@ -25,6 +25,7 @@ dependencies:
   - jupyter-server-mathjax
   - hypothesis
   - mypy
+  - pytest-xdist
   - pip
   - pip:
       - --editable .

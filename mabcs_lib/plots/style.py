@@ -43,7 +43,7 @@ WIDTH = 10
 
 def start(figure_dir: str | Path | None = None) -> Callable[[Figure, str], None]:
     """Set the notebooks' look. Returns `show(figure, name)`, which also saves PNG and PDF if `figure_dir` is set."""
-    sns.set_theme("notebook", "whitegrid", font="DejaVu Sans", font_scale=0.85, rc={"figure.dpi": 80})
+    sns.set_theme("notebook", "whitegrid", font="DejaVu Sans", font_scale=0.85, rc={"figure.dpi": 96})
     pd.set_option("display.html.use_mathjax", False)  # A $ in a name is not mathematics.
     pd.set_option("display.float_format", _rounded)
     pd.set_option("display.width", 200)
