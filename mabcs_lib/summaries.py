@@ -70,4 +70,5 @@ def break_even(saved: pd.DataFrame) -> pd.Series:
     simulated = saved[~saved["policy"].isin(YARDSTICKS)]
     backwards = simulated.sort_values("horizon", ascending=False)
     paying = backwards[backwards.groupby("policy")["pays"].cummin()]
-    return paying.groupby("policy")["horizon"].min().reindex(simulated["policy"].unique()).rename("pays_from")
+    least = paying.groupby("policy")["horizon"].min().astype(float)
+    return least.reindex(simulated["policy"].unique()).rename("pays_from")

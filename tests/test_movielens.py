@@ -44,6 +44,11 @@ def test_a_folder_its_parent_and_a_zip_give_the_genres_means(tmp_path, options):
         assert instance.costs.tolist() == [0.438, 0.549, 0.964]
 
 
+def test_the_empty_rows_that_a_spreadsheet_leaves_are_skipped(tmp_path):
+    release = write_release(tmp_path, MOVIES + ",,\n,,\n", RATINGS + "\n,,,\n")
+    assert means(mabcs.load_movielens(release)) == pytest.approx(MEANS)
+
+
 def test_stars_costs_and_dropping_the_genreless(tmp_path):
     instance = mabcs.load_movielens(
         write_release(tmp_path), stars=True, costs={"Drama": 1, "Crime": 2}, drop_no_genre=True
@@ -65,6 +70,10 @@ def test_the_bundled_costs_are_the_papers_random_numbers():
         ({"ratings": RATINGS + "3,1,7.0,0\n"}, "row 6.*half stars"),
         ({"ratings": RATINGS + "3,1"}, "row 6.*half stars"),
         ({"ratings": "userId,movieId,rating,timestamp\n"}, "no ratings"),
+        ({"ratings": RATINGS.replace(",", ";")}, "ratings.csv must be.*commas.*'movieId', 'rating'"),
+        ({"ratings": RATINGS + "3,1,good,0\n"}, "ratings.csv must be.*good"),
+        ({"movies": ""}, "movies.csv must be"),
+        ({"encoding": "cp1252"}, "movies.csv must be.*UTF-8"),
         ({"movies": MOVIES + "1,Again,Drama\n"}, "each film once"),
         ({"movies": MOVIES.replace("Crime", "Opera")}, "no cost for the genres.*Opera"),
     ],

@@ -2,9 +2,10 @@
 
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -73,8 +74,7 @@ def count_stars(path: str | Path) -> pd.DataFrame:
             folder = _release_folder(
                 path if path.is_dir() else zipfile.Path(stack.enter_context(zipfile.ZipFile(path)))
             )
-            with (folder / "movies.csv").open("rb") as file:
-                films = pd.read_csv(file, usecols=["movieId", "genres"], index_col="movieId")["genres"]
+            films = pd.concat(_chunks(folder / "movies.csv", movieId=float, genres=str)).set_index("movieId")["genres"]
             if not films.index.is_unique or films.isna().any():
                 raise ValueError("movies.csv must list each film once, with its genres")
             by_film = _count_by_film(folder, films.index)
@@ -101,20 +101,28 @@ def _release_folder(top: Folder) -> Folder:
     return found[0]
 
 
+def _chunks(table: Folder, **types: Any) -> Iterator[pd.DataFrame]:
+    """The named columns of a table, without its empty rows. In chunks, so that memory does not grow with the file."""
+    try:
+        with table.open("rb") as file:
+            for chunk in pd.read_csv(file, usecols=list(types), dtype=types, chunksize=ROWS_PER_CHUNK):
+                yield chunk.dropna(how="all")
+    except ValueError as error:
+        raise ValueError(
+            f"{table.name} must be as GroupLens publishes it, in UTF-8 with commas and the columns {list(types)} "
+            f"({error}); unpack the release again"
+        ) from error
+
+
 def _count_by_film(folder: Folder, films: pd.Index) -> np.ndarray:
-    """Counts with a row a film and a column a rating. It reads in chunks, so memory does not grow with the file."""
+    """Counts with a row a film and a column a rating."""
     counts = np.zeros(len(films) * len(STARS), dtype=np.int64)
-    with (folder / "ratings.csv").open("rb") as file:
-        for chunk in pd.read_csv(file, usecols=["movieId", "rating"], dtype=float, chunksize=ROWS_PER_CHUNK):
-            film, star = films.get_indexer(chunk["movieId"]), pd.Index(STARS).get_indexer(chunk["rating"])
-            for row, bad in chunk[(film < 0) | (star < 0)].head(1).iterrows():
-                fault = (
-                    "a film that movies.csv does not list" if bad["rating"] in STARS else "not 0.5 to 5 in half stars"
-                )
-                raise ValueError(
-                    f"row {row + 2} of ratings.csv rates film {bad['movieId']:.0f} with {bad['rating']}: {fault}"
-                )
-            counts += np.bincount(film * len(STARS) + star, minlength=len(counts))
+    for chunk in _chunks(folder / "ratings.csv", movieId=float, rating=float):
+        film, star = films.get_indexer(chunk["movieId"]), pd.Index(STARS).get_indexer(chunk["rating"])
+        for row, (movie, rating) in chunk.loc[(film < 0) | (star < 0), ["movieId", "rating"]].head(1).iterrows():
+            fault = "a film that movies.csv does not list" if rating in STARS else "not 0.5 to 5 in half stars"
+            raise ValueError(f"row {row + 2} of ratings.csv rates film {movie:.0f} with {rating}: {fault}")
+        counts += np.bincount(film * len(STARS) + star, minlength=len(counts))
     if not counts.any():
         raise ValueError("ratings.csv holds no ratings")
     return counts.reshape(len(films), len(STARS))

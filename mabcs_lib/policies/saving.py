@@ -38,7 +38,7 @@ def policy_from_json(text: str, policy_class: type[Policy] | None = None) -> Pol
         saved = json.loads(text, object_hook=_decoded)
         if saved["format"] != FORMAT or saved["version"] != VERSION:
             raise ValueError(
-                f"the text holds {saved['format']} version {saved['version']}; this release reads {FORMAT} {VERSION}"
+                f"the text holds {saved['format']} version {saved['version']!r}; this release reads {FORMAT} {VERSION}"
             )
         policy_class = policy_class or BUILT_IN.get(saved["policy"])
         if policy_class is None or policy_class.name != saved["policy"]:
