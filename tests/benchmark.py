@@ -79,7 +79,7 @@ def scaling():
     """Time and peak traced memory at ten times the usual size, over those of 20 arms, 100 runs and 5e6 pulls."""
     wide = mabcs.Instance(np.tile(GENRES.means, 10) - np.repeat(np.arange(10), 20) / 200, np.tile(GENRES.costs, 10))
     sizes = {"200 arms": (wide, HORIZON, 1), "10× runs": (GENRES, HORIZON, 10), "T = 5e7": (GENRES, 5e7, 1)}
-    for name, runs in {"pe-cs": 100, "cs-ucb": 100, "cs-etc": 100, "cs-imed": 100, "cs-ts": 5}.items():
+    for name, runs in {"pe-cs": 100, "cs-ucb": 100, "cs-etc": 100, "cs-imed": 100, "cs-ts": 20}.items():
 
         def cost(instance, horizon, times, name=name, runs=runs):
             work = partial(mabcs.simulate, instance, NEAR_BEST, name, horizon, runs * times, n_jobs=1, progress=False)
