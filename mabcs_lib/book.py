@@ -44,7 +44,8 @@ def refresh(executed: Path, root: Path = ROOT) -> None:
 def _smaller(png: bytes) -> bytes:
     """The image in 256 colours, which is a third of the size in every commit."""
     image, out = Image.open(io.BytesIO(png)).convert("RGB"), io.BytesIO()
-    image.quantize(method=Image.Quantize.MAXCOVERAGE).save(out, "png", optimize=True)
+    # Without k-means, the palette tints flat areas such as grid lines and bands.
+    image.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1).save(out, "png", optimize=True)
     return out.getvalue()
 
 
