@@ -29,6 +29,8 @@ def refresh(executed: Path, root: Path = ROOT) -> None:
     for path in sorted(executed.glob("*.ipynb")):
         notebook = nbformat.read(path, as_version=4)
         notebook.cells = [cell for cell in notebook.cells if "injected-parameters" not in cell.metadata.get("tags", [])]
+        for cell in notebook.cells:
+            cell.metadata.pop("papermill", None)  # The cleaner leaves Markdown cells alone.
         for count, cell in enumerate((cell for cell in notebook.cells if cell.cell_type == "code"), 1):
             for counted in (cell, *(output for output in cell.outputs if "execution_count" in output)):
                 counted.execution_count = count

@@ -7,7 +7,16 @@ from typing import Any
 
 from .checks import Arm, real_number, whole_number
 
-__all__ = ["arm_named", "ladder", "numbers", "paper_scale", "say", "someone_is_watching", "whole_number"]
+__all__ = [
+    "arm_named",
+    "ladder",
+    "numbers",
+    "paper_scale",
+    "reference_arm",
+    "say",
+    "someone_is_watching",
+    "whole_number",
+]
 
 
 def numbers(name: str, value: Any) -> list[float]:
@@ -19,6 +28,17 @@ def numbers(name: str, value: Any) -> list[float]:
 def arm_named(name: Any, arms: Sequence[Arm]) -> Any:
     """The arm that is written like `name`. On a command line, the name "7" and the number 7 look the same."""
     return {str(arm): arm for arm in arms}.get(str(name), name)
+
+
+def reference_arm(reference: Any, arms: Sequence[Arm]) -> Arm:
+    """The arm of this name, or else the one at this position in cost order."""
+    if (arm := arm_named(reference, arms)) in arms:
+        return arm
+    if str(reference).isdecimal() and int(reference) < len(arms):
+        return arms[int(reference)]
+    raise ValueError(
+        f"reference must be a position from 0 to {len(arms) - 1} or one of {list(arms)}, not {reference!r}"
+    )
 
 
 def ladder(low: float, horizon: Any, steps: tuple[int, ...] = (1, 3)) -> list[int]:

@@ -35,6 +35,7 @@ def test_a_notebook_was_run_from_top_to_bottom_and_is_clean(path):
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     assert not [out for out in outputs(path.name) if out.output_type == "error" or out.get("name") == "stderr"]
     assert set(NOTEBOOKS[path.name].metadata) == {"kernelspec", "language_info"}
+    assert {key for cell in NOTEBOOKS[path.name].cells for key in cell.metadata} == {"tags"}
     assert NOTEBOOKS[path.name].metadata.kernelspec.name == "python3"
     text = re.sub(r'"image/png": ".*', "", path.read_text(encoding="utf-8"))
     assert not re.findall(r"/(?:home|root|tmp|work|Users)/|NBVAL_|nbval-", text)

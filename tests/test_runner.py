@@ -5,7 +5,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from mabcs_lib import __main__ as runner
-from mabcs_lib.notebook import arm_named, ladder, numbers, paper_scale, whole_number
+from mabcs_lib.notebook import arm_named, ladder, numbers, paper_scale, reference_arm, whole_number
 
 
 @pytest.fixture
@@ -60,3 +60,10 @@ def test_parameters_mean_the_same_however_they_arrive():
     assert ladder(1e3, "2e4") == [1000, 3000, 10_000, 20_000]
     assert ladder(1e3, 50) == [50]
     assert paper_scale(None, 0, 3)(5e6, 25) == {"horizon": 5e6, "runs": 0, "seed": 3}
+
+
+def test_a_reference_is_a_name_or_else_a_position():
+    assert [reference_arm(given, ("a", "0", "007")) for given in ("a", 0, 2, "2", "007")] == ["a", "0", *["007"] * 3]
+    for wrong in (2, -1, 0.5, "z"):
+        with pytest.raises(ValueError, match=r"position from 0 to 1 or one of \['a', 'b'\]"):
+            reference_arm(wrong, ("a", "b"))
