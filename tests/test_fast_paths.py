@@ -164,3 +164,27 @@ def test_a_sum_of_finite_rewards_has_the_right_mean_and_variance(pulls):
     mean, variance = pulls * values @ chances, pulls * (values**2 @ chances - (values @ chances) ** 2)
     assert abs(sums.mean() - mean) < 4 * np.sqrt(variance / RUNS)
     assert sums.var() == pytest.approx(variance, rel=0.06)
+
+
+@numba.njit
+def draws_outside_the_window(rng, arms, pulls):
+    arm, draws = arms[0], []
+    _thompson._renew_envelopes(rng, arm, 0)
+    while arm.alarm < pulls:
+        draws.append(_thompson._draw_at_ring(rng, arm))
+        _thompson._set_alarm(rng, arm, arm.alarm + 1)
+    outside = np.array(draws)
+    return outside[outside >= 0]
+
+
+@pytest.mark.parametrize(("a", "b", "reach"), [(8, 4, 1.7), (700, 300, 1.5), (3e6, 1e6, 3)])
+def test_alarms_leave_a_window_as_often_as_the_posterior_does_and_land_where_it_does(a, b, reach):
+    """A slightly wrong alarm rate moves the pulls too little for the comparisons above, so test it at the source."""
+    posterior, arms = stats.beta(a, b), np.zeros(1, _thompson.ARM_STATE)
+    floor, ceiling = posterior.mean() + np.array([-reach, reach]) * posterior.std()
+    arms[["a", "b", "floor", "ceiling", "log_scale"]] = a, b, floor, ceiling, np.nan
+    tails, expected = posterior.cdf(floor) + posterior.sf(ceiling), 1_000_000
+    draws = draws_outside_the_window(np.random.default_rng(0), arms, int(expected / tails))
+    assert arms["wait"][0] > 0  # The arm is not simply drawn at every pull.
+    assert abs(len(draws) - expected) < 4 * expected**0.5
+    assert stats.kstest((posterior.cdf(draws) - (1 - tails) * (draws > ceiling)) / tails, "uniform").pvalue > 1e-3
