@@ -22,10 +22,14 @@ dependencies:
   - pyarrow
   - tqdm
   - distributed
-  - jupyter-server-mathjax
+  - python-calamine
+  - openpyxl
+  - myst-nb
+  - sphinx-book-theme
   - hypothesis
   - mypy
   - pytest-xdist
   - pip
   - pip:
+      - sphinx-mathjax-offline
       - --editable .

@@ -10,6 +10,8 @@ import mabcs_lib as mabcs
 
 TESTS = Path(__file__).parent
 ROOT = TESTS.parent
+OUTCOMES = ROOT.parent / "shared" / "data" / "llm_swebench" / "outcomes.csv"
+needs_outcomes = pytest.mark.skipif(not OUTCOMES.exists(), reason="SWE-bench's per-task outcomes are not bundled")
 THREE_ARMS = mabcs.Instance([0.5, 0.8, 0.85], [1, 2, 3], ["a", "b", "c"])
 CONSTRAINTS = [mabcs.SubsidizedBest(0.2), mabcs.KnownReference("c", 0.2), mabcs.FixedThreshold(0.68)]
 

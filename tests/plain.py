@@ -7,6 +7,7 @@ import math
 
 import numba
 import numpy as np
+from scipy.optimize import minimize_scalar
 
 
 def cs_ucb(rng, means, g, horizon, pulls):
@@ -126,3 +127,70 @@ def pe_cs(rng, means, g, horizon, pulls):
         counts[arm] += 1
         sums[arm] += rng.random() < means[arm]
     return counts
+
+
+def coin_divergence(p, q):
+    return sum(a * math.log(a / b) for a, b in ((p, q), (1 - p, 1 - q)) if a)
+
+
+def imed_arm(counts, sums, costs, gates, g, fixed, doubt):
+    """The next arm of CS-IMED, as notebook 09 defines it. Every minimum over x is a numerical search."""
+    if not counts.all():
+        return int(np.argmin(counts))
+    d, m, costs = coin_divergence, (sums + 0.5) / (counts + 1), costs / costs.max()
+    top = max(gates, key=lambda j: m[j], default=None)
+    threshold = g * m[top] if gates else fixed
+    leader = next((k for k in range(len(m)) if m[k] >= threshold), None)
+    leader_cost = 2 if leader is None else costs[leader]
+    price = np.maximum(costs - leader_cost, 0) + np.maximum(threshold - m, 0) + 0.01 + 0.5 / np.sqrt(counts)
+
+    def settle(low, falling, high, stake, divisor):
+        def evidence(x):
+            return counts[low] * d(m[low], g * x) + sum(
+                counts[j] * d(m[j], x) for j in falling if (m[j] - x) * side > 0
+            )
+
+        side, k, e = 1 if low != leader else -1, low, counts[low] * d(m[low], threshold)
+        if high is not None:
+            span = sorted([min(m[low] / g, 1 - 1e-12), m[high]])
+            x = minimize_scalar(evidence, bounds=span, options={"xatol": 1e-13}).x
+            k, e = high if d(m[high], x) / price[high] > d(m[low], g * x) / price[low] else low, evidence(x)
+        e /= divisor
+        return e + math.log(2 * math.pi * (1 + 2 * e)) / 2 + math.log(counts[k] * price[k] / stake), k
+
+    indices = [] if leader is None else [(math.log(counts.sum()), leader)]
+    for k in range(len(m)):
+        if costs[k] < leader_cost:
+            indices.append(settle(k, gates, top, leader_cost - costs[k], doubt))
+        elif k in gates and k != leader and g > m[leader]:
+            indices.append(settle(leader, [k], k, 5 * min(1 / math.sqrt(counts[k]), g - m[leader]), 1))
+    return min(indices)[1]
+
+
+def interval(count, mean, arms, delta):
+    """By bisection."""
+
+    def end(outside):
+        inside = mean
+        for _ in range(45):
+            p = (inside + outside) / 2
+            is_in = p == mean or count * coin_divergence(mean, p) <= math.log(2 * arms * math.sqrt(count) / delta)
+            inside, outside = (p, outside) if is_in else (inside, p)
+        return inside
+
+    return (end(0), end(1)) if count else (0, 1)
+
+
+def lucb_arm(counts, sums, gates, g, fixed, delta):
+    """The next arm of CS-LUCB."""
+    low, high = np.transpose(
+        [interval(n, s / max(n, 1), len(counts), delta) for n, s in zip(counts, sums, strict=True)]
+    )
+    bar = g * low[gates].max() if gates else fixed
+    candidate = next((k for k in range(len(counts)) if high[k] >= bar), None)
+    if candidate is None:
+        return int(high.argmax())
+    rival = max((j for j in gates if j != candidate), key=lambda j: high[j], default=None)
+    if rival is None or low[candidate] >= g * high[rival]:
+        return candidate
+    return rival if counts[rival] < counts[candidate] else candidate

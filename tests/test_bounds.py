@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mabcs_lib as mabcs
-from mabcs_lib.bounds import divergence, paper_lower_bound, tight_lower_bound, upper_bound
+from mabcs_lib.bounds import divergence, lucb_bound, paper_lower_bound, tight_lower_bound, upper_bound
 
 MOVIELENS, GOODREADS = mabcs.load_instance("movielens"), mabcs.load_instance("goodreads")
 ADVENTURE, WAR = (mabcs.KnownReference(MOVIELENS.names[position]) for position in (10, 13))
@@ -92,3 +92,30 @@ def test_mean_regret_stays_under_the_upper_bound_on_random_instances(policy):
         bound = upper_bound(instances[index], constraints[index], horizon)
         assert row["cost_regret"] <= bound.cost
         assert row["quality_regret"] <= bound.quality
+
+
+def test_the_papers_bound_takes_the_instances_sigma():
+    arms, constraint = gaussian(MOVIELENS, 0.5), mabcs.SubsidizedBest(0.1)
+    assert paper_lower_bound(arms, constraint).regret == pytest.approx(12_995.1 / 4, abs=0.06)
+
+
+def test_the_guarantee_matches_the_reference_and_is_infinite_at_a_tie():
+    bound = lucb_bound(mabcs.Instance([0.55, 0.78, 0.65, 0.9], [1, 2, 3, 4]), mabcs.SubsidizedBest(0.2))
+    assert bound.pulls.tolist() == pytest.approx([3105, math.inf, 1273, 27_466], abs=0.6)
+    assert bound.regret == pytest.approx(3105 * 0.17 + 1273 * 1.07 + 27_466 * 2, abs=2)
+    assert lucb_bound(GOODREADS, mabcs.KnownReference("Genre 7")).pulls.tolist() == [math.inf, *[0] * 6, math.inf]
+
+
+@pytest.mark.parametrize("variant", ["subsidized best", "known reference", "fixed threshold"])
+def test_cs_lucb_stays_within_its_guarantee(variant):
+    for instance, constraint in zip(*mabcs.hard_problems(60, 0, variant == "known reference"), strict=True):
+        if variant == "fixed threshold":
+            constraint = mabcs.FixedThreshold(constraint.solve(instance).threshold)
+        careful = mabcs.with_options("cs-lucb", "cs-lucb", delta=1e-4)
+        pulls = mabcs.simulate(instance, constraint, careful, 1e12, runs=3, checkpoints=[]).counts[0]
+        assert (pulls <= lucb_bound(instance, constraint, 1e-4).pulls.to_numpy()).all()
+
+
+def test_pe_cs_has_seven_times_the_regret_of_cs_lucb_on_hard_instances():
+    table = mabcs.sweep(*mabcs.hard_problems(200, 0), ["pe-cs", "cs-lucb"], 1e6, 5, paired=True, independent=True)
+    assert mabcs.head_to_head(table, "cs-lucb").loc["pe-cs", "geometric_mean"] >= 7

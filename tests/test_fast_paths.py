@@ -8,8 +8,8 @@ from helpers import CONSTRAINTS, THREE_ARMS, new_policy, reward_tape, step_throu
 from scipy import stats
 
 import mabcs_lib as mabcs
-from mabcs_lib import engine
-from mabcs_lib.policies import _kernels, _thompson
+from mabcs_lib.paper.simulator import engine, loops, thompson
+from mabcs_lib.policies import CSIMED
 
 DETERMINISTIC = [(name, c) for c in CONSTRAINTS for name in mabcs.policies_for(c) if name != "cs-ts"]
 RUNS = 10_000
@@ -29,8 +29,8 @@ def random_problem(seed, variant):
 @pytest.mark.parametrize(("name", "like"), DETERMINISTIC, ids=str)
 def test_the_simulator_makes_the_same_pulls_as_stepping_on_a_tape(name, like, monkeypatch):
     """The run loops are uncompiled here, so that they can read the tape. The rules that they call stay compiled."""
-    monkeypatch.setattr(_kernels, "run_confidence", _kernels.run_confidence.py_func)
-    monkeypatch.setattr(_kernels, "run_threshold", _kernels.run_threshold.py_func)
+    for loop in ("run_confidence", "run_threshold", "run_imed", "run_lucb", "_pull"):
+        monkeypatch.setattr(loops, loop, getattr(loops, loop).py_func)
     horizon, checkpoints = 6000, np.array([1, 2, 7, 100, 999, 3000, 6000])
     for seed in range(6):
         instance, constraint = random_problem(seed, like.variant)
@@ -41,7 +41,7 @@ def test_the_simulator_makes_the_same_pulls_as_stepping_on_a_tape(name, like, mo
             return float(tape[arm, used[arm] - pulls : used[arm]].sum())
 
         monkeypatch.setattr(engine, "_reward_sums", lambda *_, read=read: read)
-        monkeypatch.setattr(_kernels, "draw_sum", lambda rng, law, arm, pulls, read=read: read(arm, pulls))
+        monkeypatch.setattr(loops, "draw_sum", lambda rng, law, arm, pulls, read=read: read(arm, pulls))
         options = {"m": 1} if name == "cs-etc" else {}
         fast, slow = (new_policy(name, instance, constraint, horizon, **options) for _ in range(2))
         assert mabcs.play(fast, instance, checkpoints).tolist() == step_through(slow, tape, checkpoints)
@@ -63,6 +63,38 @@ def test_elimination_follows_a_plain_reading_of_the_pseudocode(name, kappa, hori
             policy.update(arm, tape[arm, counts[arm]])
             sums[arm] += tape[arm, counts[arm]]
             counts[arm] += 1
+
+
+@pytest.mark.parametrize("name", ["cs-imed", "cs-lucb"])
+@pytest.mark.parametrize("like", CONSTRAINTS, ids=str)
+def test_our_policies_follow_a_plain_reading_of_their_definitions(name, like):
+    for seed in range(3):
+        instance, constraint = random_problem(seed, like.variant)
+        policy, rng = new_policy(name, instance, constraint, None), np.random.default_rng(seed)
+        gates = list(range(len(policy.arms)))[constraint.gates(policy.arms)]
+        settings = (gates, constraint.factor, getattr(constraint, "threshold", 0))
+        for _ in range(300):
+            counts, sums = policy.received, policy.reward_sums
+            if name == "cs-imed":
+                arm = plain.imed_arm(counts, sums, policy.costs, *settings, doubt=1.15)
+            else:
+                arm = plain.lucb_arm(counts, sums, *settings, delta=0.01)
+            pulls = 1 + counts[arm] // 20
+            assert policy.next_block() == (arm, pulls)
+            blur = rng.uniform(0.9, 1) if name == "cs-imed" else 1  # A numerical search cannot reproduce exact ties.
+            policy.observe(arm, pulls, rng.binomial(pulls, instance.means[arm]) * blur)
+
+
+def test_cs_imeds_loop_forgets_no_doubt_that_a_block_has_touched():
+    """Many close arms make gates pool. A subclass gets no compiled loop, so it weighs every doubt at every block."""
+
+    class Unhurried(CSIMED):
+        name = "cs-imed"
+
+    stars = mabcs.load_instance("movielens-stars")
+    for constraint in (mabcs.SubsidizedBest(0.02), mabcs.SubsidizedBest(0.1), mabcs.FixedThreshold(0.73)):
+        fast, slow = (mabcs.simulate(stars, constraint, rule, 1e7, runs=4, n_jobs=1) for rule in (CSIMED, Unhurried))
+        assert (fast.counts == slow.counts).all()
 
 
 def largest_z_score(ours, theirs):
@@ -94,7 +126,7 @@ def fast_thompson(means, g, horizon):
     rng, out = np.random.default_rng(1), np.empty((horizon, 2), np.int64)
     counts, wins = np.ones((RUNS, len(means)), np.int64), (rng.random((RUNS, len(means))) < means).astype(np.int64)
     for run in range(RUNS):
-        _thompson.run(out, horizon - len(means), rng, means, counts[run], wins[run], g)
+        thompson.run(out, horizon - len(means), rng, means, counts[run], wins[run], g)
     return counts
 
 
@@ -126,7 +158,7 @@ def test_late_in_a_run_the_thompson_shortcut_picks_each_arm_as_often_as_full_dra
     wins, out, trials = (counts * means).astype(np.int64), np.empty((8, 2), np.int64), 100_000
     ours = np.zeros(len(means))
     for _ in range(trials):
-        _thompson.run(out, 1, rng, means, counts.copy(), wins.copy(), g)
+        thompson.run(out, 1, rng, means, counts.copy(), wins.copy(), g)
         ours[out[0, 0]] += 1
     draws = rng.beta(1 + wins, 1 + counts - wins, (10 * trials, len(means)))
     theirs = np.bincount((draws >= g * draws.max(axis=1, keepdims=True)).argmax(axis=1), minlength=len(means))
@@ -139,7 +171,7 @@ def test_an_envelope_covers_every_posterior_within_its_budget():
     for _ in range(300):
         a, b, budget = rng.integers(1, 10 ** rng.integers(1, 5, 3))
         edge = rng.uniform((a + budget) / (a + b + budget), 1)
-        mass, slope = _thompson._envelope(edge, float(a + budget), float(b))
+        mass, slope = thompson._envelope(edge, float(a + budget), float(b))
         x = np.linspace(edge, 1, 50, endpoint=False)
         height = mass * slope * np.exp(slope * (x - edge)) / np.expm1(slope * (1 - edge))
         won = rng.integers(budget + 1)
@@ -159,8 +191,8 @@ def test_live_thompson_sampling_matches_a_plain_loop_on_fractional_rewards():
 @pytest.mark.parametrize("pulls", [1, 5, 400])
 def test_a_sum_of_finite_rewards_has_the_right_mean_and_variance(pulls):
     values, chances = np.array([0.1, 0.4, 0.9, 1.0, 0.0]), np.array([0.25, 0.0, 0.5, 0.25, 0.0])
-    rng, law = np.random.default_rng(0), (values[None], chances.cumsum()[None])
-    sums = np.array([_kernels.draw_sum(rng, law, 0, pulls) for _ in range(RUNS)])
+    rng, law = np.random.default_rng(0), mabcs.Instance.from_distributions(values, [chances], [1]).law
+    sums = np.array([loops.draw_sum(rng, law, 0, pulls) for _ in range(RUNS)])
     mean, variance = pulls * values @ chances, pulls * (values**2 @ chances - (values @ chances) ** 2)
     assert abs(sums.mean() - mean) < 4 * np.sqrt(variance / RUNS)
     assert sums.var() == pytest.approx(variance, rel=0.06)
@@ -169,10 +201,10 @@ def test_a_sum_of_finite_rewards_has_the_right_mean_and_variance(pulls):
 @numba.njit
 def draws_outside_the_window(rng, arms, pulls):
     arm, draws = arms[0], []
-    _thompson._renew_envelopes(rng, arm, 0)
+    thompson._renew_envelopes(rng, arm, 0)
     while arm.alarm < pulls:
-        draws.append(_thompson._draw_at_ring(rng, arm))
-        _thompson._set_alarm(rng, arm, arm.alarm + 1)
+        draws.append(thompson._draw_at_ring(rng, arm))
+        thompson._set_alarm(rng, arm, arm.alarm + 1)
     outside = np.array(draws)
     return outside[outside >= 0]
 
@@ -180,7 +212,7 @@ def draws_outside_the_window(rng, arms, pulls):
 @pytest.mark.parametrize(("a", "b", "reach"), [(8, 4, 1.7), (700, 300, 1.5), (3e6, 1e6, 3)])
 def test_alarms_leave_a_window_as_often_as_the_posterior_does_and_land_where_it_does(a, b, reach):
     """A slightly wrong alarm rate moves the pulls too little for the comparisons above, so test it at the source."""
-    posterior, arms = stats.beta(a, b), np.zeros(1, _thompson.ARM_STATE)
+    posterior, arms = stats.beta(a, b), np.zeros(1, thompson.ARM_STATE)
     floor, ceiling = posterior.mean() + np.array([-reach, reach]) * posterior.std()
     arms[["a", "b", "floor", "ceiling", "log_scale"]] = a, b, floor, ceiling, np.nan
     tails, expected = posterior.cdf(floor) + posterior.sf(ceiling), 1_000_000

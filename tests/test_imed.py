@@ -7,7 +7,7 @@ from scipy.optimize import minimize_scalar
 
 import mabcs_lib as mabcs
 from mabcs_lib.bounds import divergence
-from mabcs_lib.policies import imed
+from mabcs_lib.paper.policies import imed
 
 
 def least_evidence(counts, means, gates, g):
@@ -24,7 +24,7 @@ def test_the_evidence_against_a_cheaper_arm_is_the_minimum_over_levels():
         counts, means, g = rng.integers(1, 5000, 6), rng.uniform(0.3, 0.99, 6), rng.uniform(0.6, 1)
         gates = 1 + np.argsort(-means[1:])
         means[0] = g * means[gates[0]] * rng.uniform(0.3, 0.99)
-        evidence, _ = imed._refutation(counts, means, 0, gates, g)
+        evidence, _ = imed._refutation(counts, means, 0, gates[0], 1, g)
         assert evidence == pytest.approx(least_evidence(counts, means, gates, g), rel=1e-5)
 
 
@@ -50,6 +50,15 @@ def test_an_earlier_arm_of_equal_cost_is_still_found_to_be_the_best():
 
 def test_the_pulls_of_a_wrong_arm_grow_as_the_tight_bound_says():
     instance, constraint = mabcs.Instance([0.5, 0.8], [0, 1]), mabcs.FixedThreshold(0.6)
-    pulls = [mabcs.simulate(instance, constraint, "cs-imed", t, 200, n_jobs=1).counts[0, :, 0] for t in (1e9, 1e15)]
+    undivided = mabcs.with_options("cs-imed", "cs-imed", doubt=1)
+    pulls = [mabcs.simulate(instance, constraint, undivided, t, 200, n_jobs=1).counts[0, :, 0] for t in (1e9, 1e15)]
     per_log = (pulls[1].mean() - pulls[0].mean()) / np.log(1e6)
     assert per_log == pytest.approx(mabcs.bounds.tight_lower_bound(instance, constraint).pulls[0], rel=0.15)
+
+
+def test_a_narrowly_feasible_arm_costs_the_median_run_little_and_doubt_thins_the_tail():
+    forms = ["cs-imed", *(mabcs.with_options("cs-imed", str(doubt), doubt=doubt) for doubt in (1, 2))]
+    runs = mabcs.simulate(mabcs.load_instance("movielens"), mabcs.FixedThreshold(0.73), forms, 5e6, 500).outcomes
+    regret = runs.groupby("policy")["total_regret"]
+    assert regret.median()["cs-imed"] < 300
+    assert regret.quantile(0.98)["2"] < regret.quantile(0.98)["1"] / 3

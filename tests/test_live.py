@@ -5,6 +5,7 @@ import pytest
 from helpers import CONSTRAINTS, TESTS, THREE_ARMS, every_policy, new_policy
 
 import mabcs_lib as mabcs
+from mabcs_lib.policies import BUILT_IN, CSIMED
 
 MEANS = dict(zip(THREE_ARMS.names, THREE_ARMS.means, strict=True))
 BEST = CONSTRAINTS[0]
@@ -64,15 +65,64 @@ def test_saving_before_every_call_changes_no_choice_even_past_the_horizon(name, 
     assert restarted.to_json() == unbroken.to_json()
 
 
-def test_saved_policies_of_format_1_open_and_go_on_as_they_did():
-    samples = json.loads((TESTS / "samples" / "policies-1.json").read_text())
-    assert {sample["saved"]["policy"] for sample in samples} == {n for c in CONSTRAINTS for n in mabcs.policies_for(c)}
+@pytest.mark.parametrize("version", [1, 2])
+def test_saved_policies_open_whole_and_go_on_as_they_did(version):
+    samples = json.loads((TESTS / "samples" / f"policies-{version}.json").read_text())
+    assert {sample["saved"]["policy"] for sample in samples} == set(BUILT_IN) - ({"cs-lucb"} if version == 1 else set())
     for sample in samples:
         policy = mabcs.policy_from_json(json.dumps(sample["saved"]))
-        assert json.loads(policy.to_json()) == sample["saved"]
+        for name, value in sample["saved"]["state"].items():
+            assert np.array_equal(getattr(policy, name), value["ndarray"] if isinstance(value, dict) else value)
+        if version == 2:
+            assert json.loads(policy.to_json()) == sample["saved"]
         for arm in sample["next_arms"]:
             assert policy.select() == arm
             policy.update(arm, MEANS[arm])
+
+
+def test_a_subclass_of_cs_imed_saved_without_doubt_gets_the_default():
+    class Mine(CSIMED):
+        name = "cs-imed"
+
+    samples = json.loads((TESTS / "samples" / "policies-1.json").read_text())
+    text = json.dumps(next(sample["saved"] for sample in samples if sample["saved"]["policy"] == "cs-imed"))
+    assert mabcs.policy_from_json(text, Mine).doubt == mabcs.policy_from_json(text).doubt == 1.15
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "message"),
+    [
+        (("costs", 1, 1), 40, "To change a price.*evidence="),
+        (("state", "reward_sums", "ndarray", 0), None, "reward_sums cannot be"),
+        (("state", "reward_sums", "ndarray", 0), -1, "reward_sums cannot be"),
+        (("state", "reward_sums", "ndarray", 0), 1e6, "reward_sums cannot be"),
+        (("state", "received", "ndarray", 0), None, "not a whole saved policy"),
+        (("state", "sent", "ndarray"), [1, 2], "2 entries of sent for 3 arms"),
+        (("state", "block_left"), -1, "block_left.*-1"),
+        (("state", "block_arm"), 7, "block_arm.*7"),
+        (("state", "candidate"), 3, "candidate.*3"),
+    ],
+)
+@pytest.mark.parametrize("version", [1, 2])
+def test_edited_state_is_refused(path, value, message, version):
+    part = saved = json.loads((TESTS / "samples" / f"policies-{version}.json").read_text())[0]["saved"]
+    for key in path[:-1]:
+        part = part[key]
+    part[path[-1]] = value
+    with pytest.raises(ValueError, match=message):
+        mabcs.policy_from_json(json.dumps(saved))
+
+
+def test_gaussian_sums_may_be_negative():
+    policy = new_policy("pe-cs", THREE_ARMS, BEST, 1000, sigma=1)
+    policy.update(policy.select(), -3)
+    assert mabcs.policy_from_json(policy.to_json()).evidence().to_numpy().tolist() == [["a", 1, -3]]
+
+
+def test_a_rounding_error_in_a_reward_is_forgiven():
+    policy = new_policy("cs-ts", THREE_ARMS, BEST, None)
+    policy.update("a", 1.0000000000000002)
+    assert policy.reward_sums[0] == 1
 
 
 class Rotation(mabcs.Policy):
@@ -101,7 +151,7 @@ def test_a_users_policy_is_saved_with_its_state_and_options():
         (lambda text: text[:-9], "not a whole saved policy"),
         (lambda text: "[]", "not a whole saved policy"),
         (lambda text: text.replace('"rounds"', '"other"'), "rounds"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "version 2"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "version 3"),
     ],
 )
 def test_damaged_or_newer_text_is_refused(damage, message):

@@ -1,9 +1,12 @@
 import io
 
 import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
 import pytest
-from helpers import THREE_ARMS
+from helpers import THREE_ARMS, new_policy
 from matplotlib.text import Text
+from scipy import stats
 
 import mabcs_lib as mabcs
 from mabcs_lib import plots
@@ -49,11 +52,147 @@ def test_a_readers_policy_is_in_every_plot_of_runs():
         assert LABEL in drawn_text(figure)
 
 
-def test_the_lines_are_the_means_and_the_worst_runs():
+def test_a_very_long_name_is_shortened():
+    arms = mabcs.Instance([0.5, 0.8], [1, 2], ["x" * 199 + "1", "x" * 199 + "2"], trials=[9, 9])
+    pulls = mabcs.simulate(arms, NEAR_BEST, "pe-cs", 100, runs=1).pulls
+    decided = mabcs.decide(arms, NEAR_BEST)
+    for figure in (
+        plots.arms(arms, NEAR_BEST),
+        plots.frontier(arms, NEAR_BEST),
+        plots.verdict(decided),
+        plots.pulls_by_arm(pulls),
+    ):
+        assert "x…x" in drawn_text(figure) and "x2" in drawn_text(figure)
+        assert figure.axes[0].get_position().width > 0.3
+
+
+@pytest.fixture(scope="module")
+def grid():
+    subsidies = [mabcs.SubsidizedBest(alpha) for alpha in (0.2, 0.5)]
+    return mabcs.sweep(THREE_ARMS, subsidies, ["pe-cs", "cs-ts"], 1000, runs=5, yardsticks=True)
+
+
+def points(collection):
+    return np.asarray(collection.get_offsets()).tolist()
+
+
+def band(collection, x):
+    """The bottom and top of a band at x."""
+    heights = [y for at, y in collection.get_paths()[0].vertices if at == x]
+    return [min(heights), max(heights)]
+
+
+def test_regret_over_time_draws_the_means_their_bands_and_the_worst_runs():
     result = mabcs.simulate(THREE_ARMS, NEAR_BEST, "cs-ts", 1000, runs=5, n_jobs=1)
-    ends = [ax.lines[0].get_ydata()[-1] for ax in plots.regret_over_time(result.regret).axes]
-    regrets = result.final[["cost_regret", "quality_regret"]]
-    assert ends == pytest.approx([*regrets.mean(), *regrets.max()])
+    axes = plots.regret_over_time(result.regret).axes
+    by_time = result.regret.groupby("t")[["cost_regret", "quality_regret"]]
+    for ax, expected in zip(axes, [*by_time.mean().to_numpy().T, *by_time.max().to_numpy().T], strict=True):
+        assert ax.lines[0].get_xydata() == pytest.approx(np.column_stack([result.checkpoints, expected]))
+    ends = mabcs.intervals(result.final, "cost_regret").loc[0, ["low", "high"]]
+    assert band(axes[0].collections[0], 1000) == pytest.approx(ends.tolist())
+
+
+@pytest.mark.parametrize("over_time", [False, True])
+def test_curves_draw_final_means_bands_and_limits(over_time):
+    table = mabcs.sweep(THREE_ARMS, NEAR_BEST, "cs-ts", [100, 1000], runs=5, over_time=over_time)
+    limits = pd.DataFrame({"policy": "bound", "horizon": [100, 1000], "total_regret": [7, 8]})
+    (ax,) = plots.curves(table, "horizon", "total_regret", limits=limits).axes
+    summary = mabcs.intervals(
+        mabcs.sweep(THREE_ARMS, NEAR_BEST, "cs-ts", [100, 1000], runs=5), "total_regret", "horizon"
+    )
+    assert ax.lines[0].get_xydata() == pytest.approx(summary[["horizon", "mean"]].to_numpy())
+    assert band(ax.collections[0], 1000) == pytest.approx(summary.loc[1, ["low", "high"]].tolist())
+    assert ax.lines[1].get_xydata().tolist() == [[100, 7], [1000, 8]]
+
+
+def test_spend_and_reward_draws_rates_and_the_threshold():
+    table = mabcs.sweep(THREE_ARMS, NEAR_BEST, "cs-ts", [100, 1000], runs=5)
+    spend, reward = plots.spend_and_reward(table).axes
+    rates = table.groupby("horizon")[["spend", "reward"]].mean().div([100, 1000], axis=0)
+    assert spend.lines[0].get_ydata() == pytest.approx(rates["spend"].to_numpy())
+    assert [list(line.get_ydata()) for line in reward.lines] == [
+        pytest.approx(list(rates["reward"])),
+        pytest.approx([0.68] * 2),
+    ]
+
+
+def test_final_regret_draws_every_run_in_its_cell_and_shades_the_easy_one(grid):
+    runs = grid[~grid["policy"].str.startswith("always")]
+    for ax, kind in zip(plots.final_regret(grid, "alpha").axes, ["cost_regret", "quality_regret"], strict=True):
+        x, y = np.transpose(points(ax.collections[-1]))
+        assert (x.round().tolist(), y.tolist()) == ([0] * 10 + [1] * 10, pytest.approx(runs[kind].tolist()))
+        best = [segment[0, 1] for segment in ax.collections[0].get_segments()]
+        assert best == grid.loc[grid["policy"] == "always best", kind].tolist()
+        assert [patch.get_x() for patch in ax.patches] == [0.5]
+
+
+def test_cost_against_quality_draws_every_run(grid):
+    for ax, name in zip(plots.cost_against_quality(grid).axes, ["pe-cs", "cs-ts"], strict=True):
+        expected = grid.loc[grid["policy"] == name, ["cost_regret", "quality_regret"]].to_numpy()
+        assert np.array(points(ax.collections[0])) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("over_time", [False, True])
+def test_head_to_head_draws_each_problems_final_means(grid, over_time):
+    subsidies = [mabcs.SubsidizedBest(alpha) for alpha in (0.2, 0.5)]
+    table = mabcs.sweep(THREE_ARMS, subsidies, ["pe-cs", "cs-ts"], 1000, runs=5, over_time=over_time)
+    expected = grid.pivot_table("total_regret", "alpha", "policy")[["pe-cs", "cs-ts"]].to_numpy()
+    assert np.array(points(plots.head_to_head({"": table}, "cs-ts").axes[0].collections[0])) == pytest.approx(expected)
+
+
+def test_pulls_by_arm_draws_mean_pulls_cheapest_first():
+    result = mabcs.simulate(THREE_ARMS, NEAR_BEST, ["pe-cs", "cs-ts"], 1000, runs=5)
+    for line, pulls in zip(plots.pulls_by_arm(result.pulls).axes[0].lines, result.counts.mean(axis=1), strict=True):
+        assert line.get_xydata() == pytest.approx(np.column_stack([pulls, range(3)]))
+
+
+def test_arms_and_the_frontier_draw_each_arm_by_its_standing():
+    means, costs = plots.arms(THREE_ARMS, NEAR_BEST).axes
+    assert [points(marks) for marks in means.collections] == [[[0.8, 1]], [[0.85, 2]], [[0.5, 0]]]
+    assert (means.lines[0].get_xdata()[0], [bar.get_width() for bar in costs.patches]) == (
+        pytest.approx(0.68),
+        [1, 2, 3],
+    )
+    (ax,) = plots.frontier(mabcs.Instance([0.5, 0.4, 0.8], [1, 2, 3]), NEAR_BEST).axes
+    assert [points(marks) for marks in ax.collections] == [[[3, 0.8]], [], [[1, 0.5], [2, 0.4]]]
+    assert (ax.lines[0].get_ydata()[0], ax.lines[1].get_xydata().tolist()) == (
+        pytest.approx(0.64),
+        [[1, 0.5], [3, 0.8]],
+    )
+
+
+def test_a_verdict_draws_the_intervals_and_the_thresholds_range():
+    decided = mabcs.decide(mabcs.Instance(THREE_ARMS.means, THREE_ARMS.costs, trials=[2000] * 3), NEAR_BEST)
+    (ax,), table = plots.verdict(decided).axes, decided.table
+    for row, bars, marks in zip((1, 2, 0), ax.collections[::2], ax.collections[1::2], strict=True):
+        assert bars.get_segments()[0].tolist() == [[table["low"][row], row], [table["high"][row], row]]
+        assert points(marks) == [[table["mean"][row], row]]
+    assert ax.lines[0].get_xdata()[0] == pytest.approx(0.68)
+    assert ax.patches[0].get_bbox().intervalx == pytest.approx(0.8 * table.loc[2, ["low", "high"]].to_numpy(float))
+
+
+def test_episodes_draw_both_intervals_of_every_round():
+    policy = new_policy("pe", THREE_ARMS, mabcs.KnownReference("c", 0.2), 10_000)
+    mabcs.play(policy, THREE_ARMS)
+    for ax, (_, rounds) in zip(plots.episodes(policy.verdicts()).axes, policy.verdicts().groupby("arm"), strict=True):
+        drawn = np.hstack([np.array(bars.get_segments())[..., 1] for bars in ax.collections])
+        assert drawn.tolist() == rounds[["low", "high", "threshold_low", "threshold_high"]].to_numpy().tolist()
+
+
+def test_confusable_draws_the_two_normal_laws():
+    for ax, count in zip(plots.confusable(0.6, 0.7, 0.5, [10, 100]).axes, [10, 100], strict=True):
+        for line, centre in zip(ax.lines, (0.6, 0.7), strict=True):
+            assert line.get_ydata() == pytest.approx(stats.norm.pdf(line.get_xdata(), centre, 0.5 / count**0.5))
+
+
+def test_the_explorer_starts_at_alpha_fits_its_ranges_and_remembers_references():
+    explorer = plots.explorer({"three": THREE_ARMS, "films": mabcs.load_instance("movielens")}, alpha=0.025)
+    (instance, _, reference), (alpha, threshold) = (row.children for row in explorer.children[:2])
+    assert (alpha.value, alpha.max, threshold.min, threshold.max) == (0.025, 0.51, 0.45, 0.9)
+    reference.value, instance.value = "b", "films"
+    assert (reference.value, alpha.max, threshold.min, threshold.max) == ("Drama", 0.21, 0.6, 0.85)
+    instance.value = "three"
+    assert reference.value == "b"
 
 
 def test_the_explorer_follows_its_controls():

@@ -1,11 +1,27 @@
 """`python -m mabcs_lib`, and parameters as papermill passes them."""
 
+import json
+import os
+import signal
+import sys
+from pathlib import Path
+
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
-from mabcs_lib import __main__ as runner
-from mabcs_lib.notebook import arm_named, ladder, numbers, paper_scale, reference_arm, whole_number
+from mabcs_lib.notebook import (
+    arm_named,
+    ladder,
+    mapping,
+    numbers,
+    paper_scale,
+    percent,
+    reference_arm,
+    share_of,
+    whole_number,
+)
+from mabcs_lib.presentation import runner
 
 
 @pytest.fixture
@@ -55,6 +71,7 @@ def test_a_bad_command_stops_before_running(shelf, capsys, arguments, message):
 def test_parameters_mean_the_same_however_they_arrive():
     assert [whole_number("horizon", value) for value in (1e6, "1e6", 1_000_000)] == [1_000_000] * 3
     assert [numbers("alphas", value) for value in ("[0.1, 0.2]", "0.1,0.2", [0.1, "0.2"])] == [[0.1, 0.2]] * 3
+    assert [mapping("costs", value) for value in ("{'a': 1}", {"a": 1}, None)] == [{"a": 1}, {"a": 1}, {}]
     assert numbers("alphas", 0.1) == [0.1]
     assert [arm_named(7, ["7", "b"]), arm_named("1", [0, 1]), arm_named("z", ["a"])] == ["7", 1, "z"]
     assert ladder(1e3, "2e4") == [1000, 3000, 10_000, 20_000]
@@ -67,3 +84,59 @@ def test_a_reference_is_a_name_or_else_a_position():
     for wrong in (2, -1, 0.5, "z"):
         with pytest.raises(ValueError, match=r"position from 0 to 1 or one of \['a', 'b'\]"):
             reference_arm(wrong, ("a", "b"))
+
+
+def run_cells(shelf, *sources, arguments=(), out="out"):
+    """The exit status and the executed cells of a notebook with these cells."""
+    path = shelf / "notebooks" / "01_a.ipynb"
+    notebook = nbformat.read(path, 4)
+    notebook.cells[0].source += "\nreference = None"
+    notebook.cells[1:] = map(new_code_cell, sources)
+    nbformat.write(notebook, path)
+    return runner.main(["01", "--out", out, *arguments]), nbformat.read(shelf / out / path.name, 4).cells[2:]
+
+
+def test_the_users_shell_and_kernels_do_not_change_a_run(shelf, monkeypatch):
+    spec = shelf / "jupyter" / "kernels" / "python3" / "kernel.json"
+    spec.parent.mkdir(parents=True)
+    spec.write_text(json.dumps({"argv": ["false"], "display_name": "mine", "language": "python"}))
+    for name, value in {"JUPYTER_PATH": shelf / "jupyter", "JUPYTER_PREFER_ENV_PATH": 0, "MPLBACKEND": "Agg"}.items():
+        monkeypatch.setenv(name, str(value))
+    sources = ["import sys; print(sys.executable, repr(reference))", "from pylab import *; plot([1]); show()"]
+    status, (told, drawn) = run_cells(shelf, *sources, arguments=["-p", "reference", "3.10"], out="o{x}")
+    assert (status, told.outputs[0].text) == (0, f"{sys.executable} '3.10'\n")
+    assert "image/png" in drawn.outputs[-1].data
+    assert os.environ["MPLBACKEND"] == "Agg"
+
+
+def test_a_kernel_that_is_done_is_not_interrupted(shelf, monkeypatch):
+    signals = []
+    monkeypatch.setattr(os, "killpg", lambda group, number: signals.append(number))
+    assert run_cells(shelf, "1")[0] == 0
+    assert signal.SIGINT not in signals
+
+
+def test_a_killed_kernel_is_one_line_and_leaves_the_cells_run_so_far(shelf, capsys):
+    status, (first, _) = run_cells(shelf, "print('kept')", "import os; os.kill(os.getpid(), 9)")
+    assert (status, first.outputs[0].text) == (1, "kept\n")
+    assert capsys.readouterr().err == "01_a failed. Kernel died. The cells run so far are in out/01_a.ipynb\n"
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux's full device")
+def test_a_full_disk_is_one_line(shelf, capsys):
+    (shelf / "out").mkdir()
+    (shelf / "out" / "01_a.ipynb").symlink_to("/dev/full")
+    assert runner.main(["01"]) == 1
+    assert capsys.readouterr().err == "01_a failed. [Errno 28] No space left on device.\n"
+
+
+def test_a_name_that_papermill_took_for_a_number_is_found_or_refused():
+    assert [arm_named("3.10", ["3.1", "3.10"]), arm_named(3.1, ["3.10", "b"])] == ["3.10", "3.10"]
+    with pytest.raises(ValueError, match=r"any of the arms \['3.1', '3.10'\]"):
+        arm_named(3.1, ["3.1", "3.10"])
+
+
+def test_words_for_shares_are_true_either_way():
+    words = [share_of(*pair) for pair in ((64, 100), (599, 100), (1, 0), (0, 0), (100.2, 100))]
+    assert words == ["36% lower", "499% higher", "higher", "about the same", "about the same"]
+    assert [percent(0.025), percent("0.1")] == ["2.5%", "10%"]

@@ -10,13 +10,14 @@ import pytest
 from helpers import CONSTRAINTS, THREE_ARMS, every_policy
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from mabcs_lib.policies.baselines import CSUCB
+from mabcs_lib.policies.pairwise import schedule
 from pandas.testing import assert_frame_equal
 
 import mabcs_lib as mabcs
-from mabcs_lib.policies.baselines import CSUCB
-from mabcs_lib.policies.pairwise import schedule
 
 BEST = CONSTRAINTS[0]
+MANY_ARMS = mabcs.Instance([0.5] * 5000, [1] * 5000)
 
 
 def simulate(*arguments, **options):
@@ -130,6 +131,9 @@ def test_a_run_depends_on_seed_policy_and_number_alone():
         (lambda: simulate(THREE_ARMS, BEST, "pe-cs", 1e16), "horizon.*1,000,000,000,000,000"),
         (lambda: simulate(THREE_ARMS, BEST, "cs-ts", 1e12), "horizon of 'cs-ts'.*10,000,000,000"),
         (lambda: simulate(THREE_ARMS, BEST, "pe-cs", 1e6, runs=1e7), "rows, over the limit"),
+        (lambda: simulate(MANY_ARMS, BEST, "pe-cs", 1e5, checkpoints=range(1, 10**5)), "fewer runs or checkpoints"),
+        (lambda: simulate(THREE_ARMS, BEST, mabcs.with_options("cs-imed", "x", doubt=0.5), 10), "doubt.*0.5"),
+        (lambda: simulate(THREE_ARMS, BEST, mabcs.with_options("cs-lucb", "x", delta=1), 10), "delta.*1"),
         (lambda: simulate(THREE_ARMS, BEST, "pe-cs", 10, seed=-1), "seed.*-1"),
         (lambda: simulate(THREE_ARMS, BEST, "pe", 10), "'pe' does not fit.*'pe-cs'"),
         (lambda: simulate(THREE_ARMS, BEST, "ucb", 10), "'cs-ucb'.*not 'ucb'"),
@@ -194,6 +198,33 @@ def test_a_sweep_holds_the_runs_of_simulate():
     assert_frame_equal(mabcs.summarize(small_sweep(n_jobs=1, over_time=True), by), mabcs.summarize(table, by))
 
 
+def test_independent_cells_have_their_own_streams_on_any_number_of_workers():
+    def regrets(**options):
+        table = mabcs.sweep([THREE_ARMS] * 2, BEST, "cs-ts", 3000, runs=5, **options)
+        return table.pivot_table("total_regret", "run", "instance")
+
+    assert regrets()[0].equals(regrets()[1])
+    assert not regrets(independent=True)[0].equals(regrets(independent=True)[1])
+    assert_frame_equal(regrets(independent=True, n_jobs=1), regrets(independent=True, n_jobs=2))
+
+
+def test_a_small_job_starts_no_worker_and_imports_no_plots_or_solvers():
+    script = """
+import sys, psutil, mabcs_lib as mabcs
+mabcs.simulate(mabcs.toy_instance(0.6), mabcs.SubsidizedBest(0.2), ["pe-cs", "cs-ts", "cs-imed"], 100_000)
+print(psutil.Process().children(), {"matplotlib", "scipy.optimize", "scipy.stats"} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[] set()\n"
+
+
+def test_series_are_matched_by_their_labels():
+    means, costs = pd.Series({"a": 0.5, "b": 0.8, "c": 0.85}), pd.Series({"c": 3, "a": 1, "b": 2})
+    for names in (means.index, costs.index, ["b", "c", "a"]):
+        assert mabcs.Instance(means, costs, names) == THREE_ARMS
+    shuffled = THREE_ARMS.to_frame().iloc[[2, 0, 1]]
+    assert mabcs.Instance(shuffled["mean"], shuffled["cost"], shuffled["arm"]) == THREE_ARMS
+
+
 def test_a_dask_cluster_gives_identical_results():
     distributed = pytest.importorskip("distributed")
     cluster = distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
@@ -238,15 +269,6 @@ def test_intervals_match_the_normal_approximation():
     row = mabcs.intervals(pd.DataFrame({"policy": "p", "x": values}), "x").iloc[0]
     assert (row["mean"], row["worst"], row["runs"]) == (pytest.approx(values.mean()), values.max(), 400)
     assert row["high"] - row["low"] == pytest.approx(2 * 1.96 * values.std() / 20, rel=0.1)
-
-
-def test_the_bootstrap_of_the_optimal_arm():
-    def shares(trials):
-        instance = mabcs.Instance([0.7, 0.9], [1, 2], ["cheap", "dear"], trials=[trials, 10_000])
-        return mabcs.bootstrap_optimal_arm(instance, mabcs.FixedThreshold(0.69))
-
-    assert shares(1)["cheap"] == pytest.approx(0.7, abs=0.02)
-    assert shares(10**6).to_dict() == {"cheap": 1.0}
 
 
 def test_a_policy_pays_from_the_horizon_after_its_last_failure():

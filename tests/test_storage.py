@@ -1,4 +1,6 @@
+import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from helpers import CONSTRAINTS, TESTS, THREE_ARMS
 from pandas.testing import assert_frame_equal
@@ -46,11 +48,65 @@ def test_files_of_format_1_open():
     assert mabcs.sweep_settings(table)["instances"] == {0: THREE_ARMS}
 
 
+def test_files_of_format_2_open():
+    result = mabcs.load_results(TESTS / "samples" / "simulation-2.parquet")
+    assert result.instance == mabcs.Instance.from_distributions([[1], [0, 0.5, 1]], [[1], [0.25, 0.25, 0.5]], [2, 1])
+    assert result.pulls.groupby("run")["pulls"].sum().tolist() == [100, 100]
+    table = mabcs.load_results(TESTS / "samples" / "sweep-2.parquet")
+    assert table["instance"].tolist() == ["a", 2]
+    assert mabcs.sweep_settings(table)["independent"] is True
+
+
+def test_a_sweep_with_keys_of_two_types_comes_back_and_joined_sweeps_are_refused(tmp_path):
+    table = mabcs.sweep({"a": THREE_ARMS, 2: THREE_ARMS, "2": THREE_ARMS}, CONSTRAINTS[0], "pe-cs", 100, runs=2)
+    mabcs.save_results(table, tmp_path / "sweep.parquet")
+    assert_frame_equal(mabcs.load_results(tmp_path / "sweep.parquet"), table)
+    with pytest.raises(ValueError, match="joined.*save each one"):
+        mabcs.save_results(pd.concat([table, mabcs.sweep(THREE_ARMS, CONSTRAINTS[0], "pe-cs", 10)]), tmp_path / "no")
+
+
+def test_a_file_that_pandas_sorted_keeps_its_labels_and_one_that_it_filtered_is_refused(tmp_path):
+    result, path = mabcs.simulate(THREE_ARMS, CONSTRAINTS[0], ["pe-cs", "cs-ts"], 900, runs=4), tmp_path / "r.parquet"
+    mabcs.save_results(result, path)
+    rows = pd.read_parquet(path)
+    rows.sort_values(["run", "policy"], ascending=False).to_parquet(path)
+    assert_frame_equal(mabcs.load_results(path).outcomes, result.outcomes)
+    for kept in (rows["policy"] == "cs-ts", rows["run"] < 2, rows["run"] > 9):
+        rows[kept].to_parquet(path)
+        with pytest.raises(ValueError, match="lost or gained runs"):
+            mabcs.load_results(path)
+
+
+def test_a_flipped_bit_never_gives_other_numbers(tmp_path):
+    result, path = mabcs.simulate(THREE_ARMS, CONSTRAINTS[0], "cs-ts", 900, runs=9), tmp_path / "r.parquet"
+    mabcs.save_results(result, path)
+    whole, refused = path.read_bytes(), 0
+    for bit in np.random.default_rng(0).integers(
+        32, 8 * (len(whole) - pq.read_metadata(path).serialized_size - 8), 200
+    ):
+        damaged = bytearray(whole)
+        damaged[bit // 8] ^= 1 << int(bit % 8)
+        path.write_bytes(damaged)
+        try:
+            assert mabcs.load_results(path).regret.equals(result.regret)
+        except ValueError:
+            refused += 1
+    assert refused > 150
+
+
+def test_one_arm_with_many_scores_does_not_pad_the_others(tmp_path):
+    arms = np.concatenate([np.zeros(20_000, int), np.repeat(np.arange(1, 201), 20)])
+    log = pd.DataFrame({"arm": arms, "reward": np.random.default_rng(0).random(len(arms)), "cost": arms})
+    instance = mabcs.Instance.from_frame(log)
+    mabcs.save_results(mabcs.simulate(instance, CONSTRAINTS[0], "cs-imed", 1000, runs=1), tmp_path / "r.parquet")
+    assert (tmp_path / "r.parquet").stat().st_size < 150 * len(log)
+
+
 def test_a_failed_save_leaves_the_old_file_alone(tmp_path, monkeypatch):
     result, path = mabcs.simulate(THREE_ARMS, CONSTRAINTS[0], "pe-cs", 100, n_jobs=1), tmp_path / "result.parquet"
     path.write_bytes(b"old")
 
-    def fill_the_disk(_, target):
+    def fill_the_disk(_, target, **options):
         target.write_bytes(b"half")
         raise OSError("disk full")
 
@@ -65,9 +121,9 @@ def test_foreign_cut_and_newer_files_are_refused(tmp_path):
     table.to_parquet(path)
     with pytest.raises(ValueError, match="not written by save_results"):
         mabcs.load_results(path)
-    table.attrs["mabcs-file"] = '{"format": "mabcs-results", "version": 2}'
+    table.attrs["mabcs-file"] = '{"format": "mabcs-results", "version": 3}'
     table.to_parquet(path)
-    with pytest.raises(ValueError, match="version 2"):
+    with pytest.raises(ValueError, match="version 3"):
         mabcs.load_results(path)
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(ValueError, match="not a whole Parquet file"):

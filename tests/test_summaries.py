@@ -1,6 +1,10 @@
+import tracemalloc
+
+import numpy as np
 import pandas as pd
 import pytest
-from helpers import THREE_ARMS
+from helpers import CONSTRAINTS, THREE_ARMS
+from pandas.testing import assert_frame_equal
 
 import mabcs_lib as mabcs
 
@@ -23,7 +27,9 @@ def test_side_by_side_has_the_mean_the_worst_run_and_the_share_of_wrong_arms():
 
 def test_head_to_head_compares_means_instance_by_instance():
     verdict = mabcs.head_to_head(RUNS, "ours").loc["theirs"].to_dict()
-    assert verdict == pytest.approx({"geometric_mean": 2, "least": 0.5, "greatest": 8, "loses": 0.5})
+    assert verdict == pytest.approx(
+        {"geometric_mean": 2, "least": 0.5, "greatest": 8, "loses": 0.5, "low": 0.5, "high": 8}
+    )
 
 
 def test_optimal_by_alpha_agrees_with_the_constraint_on_both_sides_of_each_step():
@@ -31,3 +37,70 @@ def test_optimal_by_alpha_agrees_with_the_constraint_on_both_sides_of_each_step(
         steps = mabcs.optimal_by_alpha(instance)["arm"]
         assert [mabcs.SubsidizedBest(alpha).optimal_arm(instance) for alpha in steps.index] == list(steps)
         assert [mabcs.SubsidizedBest(a - 1e-9).optimal_arm(instance) for a in steps.index[1:]] == list(steps)[:-1]
+
+
+def sweep(policies=("pe-cs", "cs-imed"), horizon=2000, instance=THREE_ARMS, constraint=CONSTRAINTS[0], **options):
+    return mabcs.sweep(instance, constraint, policies, horizon, runs=4, **options)
+
+
+SUMMARIES = {
+    "summarize": mabcs.summarize,
+    "side_by_side": lambda table: mabcs.side_by_side(table, "alpha"),
+    "head_to_head": lambda table: mabcs.head_to_head(table, "cs-imed"),
+    "intervals": lambda table: mabcs.intervals(table, "total_regret"),
+}
+
+
+@pytest.mark.parametrize("summary", SUMMARIES.values(), ids=SUMMARIES)
+def test_horizons_are_never_averaged(summary):
+    with pytest.raises(ValueError, match="column 'horizon'"):
+        summary(sweep(horizon=[1e3, 1e6]))
+
+
+@pytest.mark.parametrize(
+    "summary", [*SUMMARIES.values(), lambda table: mabcs.savings(table, "pe-cs")], ids=[*SUMMARIES, "savings"]
+)
+def test_a_sweep_over_time_gives_final_figures_alone_or_joined_to_a_plain_one(summary):
+    for table in (sweep(over_time=True), pd.concat([sweep("pe-cs", over_time=True), sweep("cs-imed")])):
+        assert_frame_equal(summary(table), summary(sweep()))
+
+
+def test_intervals_keep_the_times_that_they_are_grouped_by():
+    by_time = mabcs.intervals(sweep("pe-cs", over_time=True), "total_regret", ["policy", "t"])
+    assert (len(by_time) > 50, set(by_time["runs"])) == (True, {4})
+
+
+@pytest.mark.parametrize("horizon", [2000, 3000])
+def test_two_instances_of_one_name_are_not_pooled(horizon):
+    dearer = mabcs.Instance(THREE_ARMS.means, 2 * THREE_ARMS.costs, THREE_ARMS.names)
+    first = sweep("pe-cs", yardsticks=True)
+    with pytest.raises(ValueError, match="instance"):
+        mabcs.savings(pd.concat([first, sweep("cs-imed", horizon, dearer, yardsticks=True)]))
+    joined = mabcs.savings(pd.concat([first, sweep("cs-imed", horizon, yardsticks=True)]))
+    assert set(joined["policy"]) == {"pe-cs", "cs-imed", "always cheapest", "always best"}
+
+
+def test_savings_count_the_runs_that_pay():
+    rows = [("p", 50, 80), ("p", 50, 80), ("p", 50, 70), ("p", 100, 90), ("always best", 100, 90)]
+    table = pd.DataFrame(rows, columns=["policy", "spend", "reward"]).assign(horizon=100, threshold=0.75)
+    assert mabcs.savings(table)[["pays", "runs_paying"]].to_numpy().tolist() == [[True, 0.5], [False, 0]]
+
+
+def test_copies_of_a_policy_differ_by_chance_alone_only_with_independent_streams():
+    copies = [mabcs.with_options("cs-lucb", f"copy {number}") for number in range(24)]
+    alike = [mabcs.Instance([0.5 + step / 1000, 0.8], [0, 1]) for step in range(30)]
+
+    def false_alarms(independent):
+        table = mabcs.sweep(alike, mabcs.FixedThreshold(0.7), copies, 2000, runs=2, independent=independent)
+        duels = pd.concat(mabcs.head_to_head(table, copy.label) for copy in copies)
+        return ((duels["low"] > 1) | (duels["high"] < 1)).mean()
+
+    assert false_alarms(True) < 0.15 < 0.4 < false_alarms(False)
+
+
+def test_intervals_of_many_runs_need_little_memory():
+    tracemalloc.start()
+    mabcs.intervals(pd.DataFrame({"policy": "p", "x": np.arange(200_000.0)}), "x", resamples=200)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100e6

@@ -30,10 +30,20 @@ def load(tmp_path):
         'Models, by "cost,,\n\narm,mean,cost\n"Qwen, große",0.742,0.46\nb,0.5,1200.5\n',
         ',cost,notes,arm,mean,\n0,0.46,"two\nlines","Qwen, große",0.742,\n1,1200.5,,b,0.5,\n',
         'arm,mean,cost\n"Qwen, große",74.2%,$0.46\nb,50%,"$1,200.50"\n',
+        "# Models\n\n| arm | mean | cost |\n|:--|--:|---|\n| Qwen, große | 74.2% | $0.46 |\n| b | 0.5 | 1200.5 |\n",
+        pytest.param(f'arm,mean,cost,note\n"Qwen, große",0.742,0.46,{"x" * 150_000}\nb,0.5,1200.5,\n', id="long cell"),
     ],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(load, text):
     assert load(text) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "cost"),
+    [("0,533", "4,226", 4.226), ("0,5", "4.226", 4226), ("0.5", "4,226", 4226), ("$1,000,000", "4,226", 4226)],
+)
+def test_a_column_shows_which_mark_is_decimal(load, first, second, cost):
+    assert cost in load(f"arm;mean;cost\na;0,714;{first}\nb;0,904;{second}\n").costs
 
 
 def test_names_stay_text(load):
@@ -87,7 +97,7 @@ def test_an_instance_file_of_the_papers_code(load):
         ("arm,mean,cost\na,0.5,1\na,0.6,1\n", "row 3 repeats the arm 'a'"),
         ("arm,mean,cost,cost\na,0.5,1,2\n", "two columns are called 'cost'"),
         ('arm,mean,cost,note\na,0.5,1,"open\nb,0.6,2,x\n', "row 2.*quote"),
-        ("model,score,usd\na,0.5,1\n", "model,score,usd.*arm='model'"),
+        ("model,score,usd\na,0.5,1\n", "arm='model'.*model,score,usd"),
         ("arm,mean,cost\n", "no rows"),
         ("", "header"),
         ("arm,mean,cost\né,0.5,1\n".encode("cp1252"), "not utf-8 text.*encoding='cp1252'"),
@@ -99,8 +109,9 @@ def test_a_fault_is_named_with_its_file_place_and_mend(load, content, message):
         load(content)
 
 
-def test_an_unknown_instance_lists_the_bundled_ones():
-    with pytest.raises(ValueError, match=r"'movielense'.*'movielens'"):
+def test_an_unknown_instance_lists_the_bundled_ones_and_says_where_it_looked(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ValueError, match=f"'movielense'.*{tmp_path}.*'movielens'"):
         mabcs.load_instance("movielense")
 
 

@@ -1,1 +1,0 @@
-"""Where instances come from: the bundled tables, users' files, MovieLens releases and made-up families."""

@@ -1,0 +1,1 @@
+"""The paper: the problem, the policies, the simulator and the bounds."""

@@ -1,0 +1,84 @@
+"""Argument checks, and the library's limits."""
+
+import math
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+Arm = str | int
+Block = tuple[int, int]  # An arm's position in cost order, and a number of pulls.
+
+MAX_ARMS = 10_000
+MAX_HORIZON = 10**15  # Counts stay exact as floats.
+MAX_ROWS = 20_000_000
+ROUNDING = 1e-6  # How far outside [0, 1] a computed reward, such as a cosine, may land.
+
+
+def real_number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
+    """`value` as a finite float from `low` to `high`. Text such as "1e6" counts, since papermill passes it."""
+    try:
+        number = float(value)
+    except (TypeError, ValueError):
+        number = math.nan
+    if not (math.isfinite(number) and low <= number <= high):
+        span = f" from {low:g} to {high:g}" if high < math.inf else f" of at least {low:g}" if low > -math.inf else ""
+        raise ValueError(f"{name} must be a finite number{span}, not {shown(value)}")
+    return number
+
+
+def unit_reward(name: str, value: Any) -> float:
+    """`value` as a float from 0 to 1, forgiving a rounding error."""
+    number = real_number(name, value)
+    if not -ROUNDING <= number <= 1 + ROUNDING:
+        raise ValueError(f"{name} must be a finite number from 0 to 1, not {shown(value)}")
+    return min(max(number, 0.0), 1.0)
+
+
+def whole_number(name: str, value: Any, low: int = 1, high: float = MAX_HORIZON) -> int:
+    """`value` as an int from `low` to `high`; 1e6 and "1e6" are both a million."""
+    try:
+        number = int(value) if isinstance(value, Integral) else float(value)
+    except (TypeError, ValueError):
+        number = math.nan
+    if isinstance(value, bool) or number % 1 != 0 or not low <= number <= high:
+        span = f"from {low} to {high:,}" if high < math.inf else f"of at least {low}"
+        raise ValueError(f"{name} must be a whole number {span}, not {shown(value)}")
+    return int(number)
+
+
+def shown(value: Any) -> str:
+    """The repr of a value, without NumPy's wrapper."""
+    return repr(plain(value))
+
+
+def plain(value: Any) -> Any:
+    """A NumPy scalar as the Python value that it holds."""
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def jsonable(value: Any) -> Any:
+    """For `json.dumps`: NumPy's values as Python's, and any other stranger as its repr."""
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else repr(value)
+
+
+def by_cost(names: Iterable[Any], costs: Sequence[Any]) -> tuple[tuple[Arm, ...], np.ndarray, np.ndarray]:
+    """Checked names and costs, cheapest first, with each one's position in the input. Equal costs keep their order."""
+    arms = [plain(name) for name in names]
+    whole_number("the number of arms", len(arms), high=MAX_ARMS)
+    if len(arms) != len(costs):
+        raise ValueError(f"costs has {len(costs)} entries for {len(arms)} arms")
+    if {type(arm) for arm in arms} not in ({str}, {int}):
+        raise ValueError(f"names must be all text or all integers, not {arms}")
+    refuse_repeats("names", arms)
+    checked = np.array([real_number(f"the cost of arm {a!r}", c, low=0) for a, c in zip(arms, costs, strict=True)])
+    order = np.argsort(checked, kind="stable")
+    return tuple(arms[i] for i in order), checked[order], order
+
+
+def refuse_repeats(name: str, values: Sequence[Any]) -> None:
+    """Raise if a value stands twice."""
+    if len(set(values)) < len(values):
+        repeated = next(value for value in values if values.count(value) > 1)
+        raise ValueError(f"{name} must differ, but {repeated!r} is repeated")

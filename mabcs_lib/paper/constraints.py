@@ -1,0 +1,158 @@
+"""The three variants of "good enough": each gives a threshold, an optimal arm and the gaps to it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .checks import Arm, plain, real_number
+from .instance import Instance
+
+SLACK = 1e-12  # A tie with the threshold is feasible, and must survive rounding.
+
+
+def first_feasible(means: np.ndarray, threshold: float) -> int:
+    """The position of the first, and so the cheapest, arm that reaches the threshold; `len(means)` if none does."""
+    arm = 0
+    while arm < len(means) and means[arm] < threshold:
+        arm += 1
+    return arm
+
+
+class Solution(NamedTuple):
+    """What someone who knew the means would know. Arrays are in cost order, and the gaps keep their sign."""
+
+    threshold: float
+    optimal: int
+    cost_gaps: np.ndarray
+    quality_gaps: np.ndarray
+
+    @property
+    def regret_per_pull(self) -> np.ndarray:
+        """Two rows: the cost regret and the quality regret of one pull of each arm."""
+        return np.maximum([self.cost_gaps, self.quality_gaps], 0)
+
+
+class Constraint(ABC):
+    """A rule for the least mean reward that is good enough."""
+
+    variant: ClassVar[str]
+    alpha: float
+
+    @abstractmethod
+    def gates(self, arms: Sequence[Arm]) -> slice:
+        """The positions of the arms that can set the threshold. No arm after the slice's end is ever pulled."""
+
+    @cached_property
+    def factor(self) -> float:
+        """g = 1 − α, the share of the gate's mean that an arm must reach."""
+        return 1 - self.alpha
+
+    def threshold_for(self, arms: Sequence[Arm], means: np.ndarray) -> float:
+        """The threshold if the arms had these means."""
+        return self.factor * float(means[self.gates(arms)].max())
+
+    def terms(self, arms: Sequence[Arm]) -> tuple[float, int, float]:
+        """The threshold as three numbers: g, the position of the first gate, and its value if every mean were 0."""
+        return self.factor, self.gates(arms).start, self.threshold_for(arms, np.zeros(len(arms)))
+
+    def solve(self, instance: Instance) -> Solution:
+        """The threshold, the optimal arm's position and the gaps."""
+        threshold = self.threshold_for(instance.names, instance.means)
+        quality_gaps = threshold - instance.means
+        quality_gaps[abs(quality_gaps) <= SLACK] = 0
+        optimal = first_feasible(instance.means, threshold - SLACK)
+        if optimal == len(instance):
+            raise ValueError(f"no arm meets the threshold {threshold:g}: the best mean is {instance.means.max():g}")
+        return Solution(threshold, optimal, instance.costs - instance.costs[optimal], quality_gaps)
+
+    def optimal_arm(self, instance: Instance) -> Arm:
+        """The name of the cheapest feasible arm."""
+        return instance.names[self.solve(instance).optimal]
+
+    def gaps(self, instance: Instance) -> pd.DataFrame:
+        """The instance's table, with whether each arm is feasible and the regret of one pull of it."""
+        solution = self.solve(instance)
+        cost, quality = solution.regret_per_pull
+        return instance.to_frame().assign(feasible=quality == 0, cost_regret=cost, quality_regret=quality)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The variant and its arguments; `constraint_from_dict` reverses it."""
+        return {"variant": self.variant, **asdict(self)}  # type: ignore[call-overload]
+
+
+@dataclass(frozen=True)
+class FixedThreshold(Constraint):
+    """An arm is feasible if its mean is at least a known `threshold`."""
+
+    threshold: float
+    variant = "fixed threshold"
+    factor = 1.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "threshold", real_number("threshold", self.threshold, 0, 1))
+
+    def gates(self, arms: Sequence[Arm]) -> slice:
+        return slice(len(arms), len(arms))
+
+    def threshold_for(self, arms: Sequence[Arm], means: np.ndarray) -> float:
+        return self.threshold
+
+
+@dataclass(frozen=True)
+class KnownReference(Constraint):
+    """An arm is feasible if its mean is at least 1 − `alpha` times the unknown mean of the arm named `reference`."""
+
+    reference: Arm
+    alpha: float = 0.0
+    variant = "known reference"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "reference", plain(self.reference))
+        object.__setattr__(self, "alpha", _subsidy(self.alpha))
+
+    def gates(self, arms: Sequence[Arm]) -> slice:
+        if self.reference not in arms:
+            raise ValueError(f"reference {self.reference!r} is not an arm; the arms are {list(arms)}")
+        position = arms.index(self.reference)
+        return slice(position, position + 1)
+
+
+@dataclass(frozen=True)
+class SubsidizedBest(Constraint):
+    """An arm is feasible if its mean is at least 1 − `alpha` times the best mean."""
+
+    alpha: float
+    variant = "subsidized best"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "alpha", _subsidy(self.alpha))
+
+    def gates(self, arms: Sequence[Arm]) -> slice:
+        return slice(0, len(arms))
+
+
+VARIANTS: tuple[type[Constraint], ...] = (FixedThreshold, KnownReference, SubsidizedBest)
+
+
+def constraint_from_dict(saved: dict[str, Any]) -> Constraint:
+    """The constraint that `Constraint.to_dict` described."""
+    arguments = dict(saved)
+    return {kind.variant: kind for kind in VARIANTS}[arguments.pop("variant")](**arguments)
+
+
+def optimal_by_alpha(instance: Instance) -> pd.DataFrame:
+    """Each arm that is optimal under some `SubsidizedBest`, with its mean and cost, by the least α at which it is."""
+    arms, best = instance.to_frame(), instance.means.max() or 1.0
+    frontier = arms[arms["mean"].cummax().diff().fillna(1) > 0].iloc[::-1]
+    return frontier.set_index((1 - frontier["mean"] / best).rename("from α"))
+
+
+def _subsidy(alpha: float) -> float:
+    if real_number("alpha", alpha, 0, 1) == 1:
+        raise ValueError(f"alpha must be below 1, not {alpha}")
+    return float(alpha)

@@ -1,0 +1,79 @@
+"""Intervals that hold at all times, and what they settle. They are ours; notebook 14 derives them."""
+
+import math
+
+import numpy as np
+from numpy import ndarray
+
+from .checks import real_number
+from .compiler import compiled, inlined
+from .constraints import first_feasible
+
+Terms = tuple[float, int, float]  # See `Constraint.terms`.
+cheapest_reaching = inlined(first_feasible)
+
+
+def risk(delta: float) -> float:
+    """A checked δ."""
+    if not 0 < real_number("delta", delta) < 1:
+        raise ValueError(f"delta must be above 0 and below 1, not {delta}")
+    return float(delta)
+
+
+@inlined
+def largest(numbers: ndarray) -> float:
+    """The largest of some means, or 0. A loop, because Numba's own max() is several times slower on short arrays."""
+    most = 0.0
+    for index in range(len(numbers)):
+        most = max(most, numbers[index])
+    return most
+
+
+@compiled
+def divergence(p: float, q: float) -> float:
+    """d(p, q), the Kullback–Leibler divergence between two coins."""
+    p, q = min(max(p, 1e-300), 1 - 1e-16), min(max(q, 1e-300), 1 - 1e-16)
+    return max(p * math.log(p / q) + (1 - p) * math.log((1 - p) / (1 - q)), 0.0)
+
+
+@compiled
+def highest_mean(mean: float, level: float) -> float:
+    """The largest p with d(mean, p) ≤ level. d is convex, so Newton's method falls to it from any bound above."""
+    if mean >= 1:
+        return 1.0
+    by_pinsker = mean + math.sqrt(level / 2)
+    p = min(by_pinsker, 1 - (1 - mean) * math.exp((mean * math.log(max(mean, 1e-300)) - level) / (1 - mean)))
+    step = 1.0
+    while mean < p < 1 and step > 1e-11:
+        step = (divergence(mean, p) - level) * p * (1 - p) / (p - mean)
+        p -= max(step, 0)
+    return p
+
+
+@compiled
+def interval(count: float, mean: float, arms: int, delta: float) -> tuple[float, float]:
+    """Every p with n·d(mean, p) ≤ ln(2K√n / δ)."""
+    if count == 0:
+        return 0.0, 1.0
+    level = (math.log(2 * arms * math.sqrt(count)) - math.log(delta)) / count
+    return 1 - highest_mean(1 - mean, level), highest_mean(mean, level)
+
+
+@compiled
+def all_intervals(counts: ndarray, means: ndarray, delta: float) -> tuple[ndarray, ndarray]:
+    """The low ends and the high ends. With chance 1 − δ, every mean is in its interval whenever one looks."""
+    low, high = np.empty(len(counts)), np.empty(len(counts))
+    for arm in range(len(counts)):
+        low[arm], high[arm] = interval(counts[arm], means[arm], len(counts), delta)
+    return low, high
+
+
+@inlined
+def standing(low: ndarray, high: ndarray, terms: Terms) -> tuple[int, int, bool]:
+    """The candidate (K if every arm is ruled out), its rival (−1 if there is none), and whether that is certain."""
+    g, first_gate, fixed = terms
+    candidate, rival = cheapest_reaching(high, max(fixed, g * largest(low[first_gate:]))), -1
+    for gate in range(first_gate, len(high)):
+        if gate != candidate and (rival < 0 or high[gate] > high[rival]):
+            rival = gate
+    return candidate, rival, candidate == len(high) or low[candidate] >= (g * high[rival] if rival >= 0 else fixed)

@@ -1,0 +1,1 @@
+"""The rules of the policies: the paper's, the baselines and ours."""

@@ -1,0 +1,28 @@
+"""The shape of every policy but PE and PE-CS: try each arm, then choose by counts and means alone."""
+
+import numpy as np
+
+from ..checks import Block
+from .base import Policy
+
+GROWTH = 20  # In our own policies, a block adds a twentieth to the arm's pulls.
+
+
+class IndexPolicy(Policy):
+    """A subclass writes `choose`. Live, it is shown counts that include the pulls in flight."""
+
+    quota = 1  # The rewards that each arm needs before `choose` is asked.
+    _replans = True
+
+    def estimates(self) -> np.ndarray:
+        """The means that the rule goes by."""
+        return self.means
+
+    def choose(self, counts: np.ndarray, means: np.ndarray) -> Block:
+        """The rule."""
+        raise NotImplementedError
+
+    def next_block(self) -> Block:
+        if self._server.is_behind():
+            return self._server.choose()
+        return self.least_sent_below(self.quota) or self.choose(self.received.astype(float), self.estimates())

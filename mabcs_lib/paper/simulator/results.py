@@ -1,0 +1,120 @@
+"""What a simulation returns, as tidy tables."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from ..checks import whole_number
+from ..constraints import Constraint, KnownReference
+from ..instance import Instance
+from .rows import YARDSTICKS, summarize
+
+REGRETS = ["cost_regret", "quality_regret"]
+
+
+class Problem(NamedTuple):
+    """What is to be solved, and for how many pulls."""
+
+    instance: Instance
+    constraint: Constraint
+    horizon: int
+
+    @classmethod
+    def checked(cls, instance: Instance, constraint: Constraint, horizon: float) -> "Problem":
+        if not isinstance(instance, Instance):
+            raise ValueError(f"instance must be an Instance, such as load_instance returns, not {instance!r}")
+        if not isinstance(constraint, Constraint):
+            raise ValueError(f"constraint must be FixedThreshold, KnownReference or SubsidizedBest, not {constraint!r}")
+        return cls(instance, constraint, whole_number("horizon", horizon))
+
+    def regret(self, pulls: np.ndarray) -> np.ndarray:
+        """Cost and quality regret, a row each, for each row of pull counts."""
+        # No matrix product: its order of summation, and so its rounding, depends on the BLAS library.
+        return (self.constraint.solve(self.instance).regret_per_pull[:, None] * pulls).sum(axis=2)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """The runs of some policies on one problem. Read it through `regret`, `final`, `pulls` and `outcomes`."""
+
+    instance: Instance
+    constraint: Constraint
+    horizon: int
+    seed: int
+    policies: list[dict[str, Any]]  # Each one's label, name and options.
+    checkpoints: np.ndarray
+    curves: np.ndarray  # By policy, run, kind of regret and checkpoint.
+    counts: np.ndarray  # By policy, run and arm.
+    final_arms: np.ndarray  # By policy and run.
+
+    @classmethod
+    def empty(
+        cls, problem: Problem, policies: list[dict[str, Any]], runs: int, seed: int, checkpoints: np.ndarray
+    ) -> Self:
+        """A result whose arrays are yet to be filled."""
+        size = (len(policies), runs)
+        curves, counts = np.zeros((*size, 2, len(checkpoints))), np.zeros((*size, len(problem.instance)), np.int64)
+        return cls(*problem, seed, policies, checkpoints, curves, counts, np.zeros(size, np.int64))
+
+    @property
+    def problem(self) -> Problem:
+        """What was solved."""
+        return Problem(self.instance, self.constraint, self.horizon)
+
+    def _rows(self, **inner: Any) -> pd.DataFrame:
+        levels = {"policy": [policy["label"] for policy in self.policies], "run": range(self.counts.shape[1]), **inner}
+        return pd.MultiIndex.from_product(list(levels.values()), names=list(levels)).to_frame(index=False)
+
+    @cached_property
+    def regret(self) -> pd.DataFrame:
+        """policy, run, t, cost_regret and quality_regret, at the checkpoints."""
+        cost, quality = np.moveaxis(self.curves, 2, 0)
+        return self._rows(t=self.checkpoints).assign(cost_regret=cost.ravel(), quality_regret=quality.ravel())
+
+    @cached_property
+    def final(self) -> pd.DataFrame:
+        """policy, run, cost_regret and quality_regret, at the horizon."""
+        cost, quality = self.curves[..., -1].reshape(-1, 2).T
+        return self._rows().assign(cost_regret=cost, quality_regret=quality)
+
+    @cached_property
+    def pulls(self) -> pd.DataFrame:
+        """policy, run, arm and pulls, with a row for every arm."""
+        return self._rows(arm=list(self.instance.names)).assign(pulls=self.counts.ravel())
+
+    @cached_property
+    def outcomes(self) -> pd.DataFrame:
+        """`final`, and: total_regret; the run's spend and its expected reward; final_arm, the arm most pulled in the
+        last tenth of the run; and wrong_arm, whether pulling that arm adds regret."""
+        has_regret = self.constraint.solve(self.instance).regret_per_pull.sum(axis=0) > 0
+        return self.final.assign(
+            total_regret=self.curves[..., -1].sum(axis=2).ravel(),
+            spend=(self.counts * self.instance.costs).sum(axis=2).ravel(),
+            reward=(self.counts * self.instance.means).sum(axis=2).ravel(),
+            final_arm=[self.instance.names[arm] for arm in self.final_arms.ravel()],
+            wrong_arm=has_regret[self.final_arms.ravel()],
+        )
+
+    @cached_property
+    def yardsticks(self) -> "Result":
+        """The result of never learning: always the cheapest arm, always the best, and always the reference if any."""
+        arms = [0, int(self.instance.means.argmax())]
+        if isinstance(self.constraint, KnownReference):
+            arms.append(self.constraint.gates(self.instance.names).start)
+        problem, labels = self.problem, [{"label": name} for name in YARDSTICKS[: len(arms)]]
+        result = Result.empty(problem, labels, 1, self.seed, self.checkpoints)
+        for row, arm in enumerate(arms):
+            pulls = np.outer(self.checkpoints, np.arange(len(self.instance)) == arm)
+            result.curves[row], result.counts[row], result.final_arms[row] = problem.regret(pulls), pulls[-1], arm
+        return result
+
+    def summary(self) -> pd.DataFrame:
+        """A row a policy; see `summarize`."""
+        return summarize(self.outcomes)
+
+    def __repr__(self) -> str:
+        labels = [policy["label"] for policy in self.policies]
+        return f"<Result of {labels}: {self.counts.shape[1]} runs of {self.horizon:,} pulls, {self.constraint}>"

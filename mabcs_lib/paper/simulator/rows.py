@@ -1,0 +1,38 @@
+"""The rows of results that may be compared, and their summary."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+YARDSTICKS = ["always cheapest", "always best", "always reference"]
+PROBLEM = ["instance", "variant", "alpha", "reference", "threshold"]  # The columns of a sweep that name a problem.
+
+
+def present(table: pd.DataFrame, columns: Sequence[str]) -> list[str]:
+    """Those of the columns that the table has."""
+    return [column for column in dict.fromkeys(columns) if column in table]
+
+
+def at_horizon(table: pd.DataFrame) -> pd.DataFrame:
+    """The last row of each run, of a table in which some runs may have a row for each time `t`."""
+    if "t" not in table:
+        return table
+    keys = present(table, [*PROBLEM, "horizon", "policy"])
+    last = table.groupby(keys, sort=False, dropna=False)["t"].transform("max") if keys else table["t"].max()
+    return table[(table["t"] == last).to_numpy() | table["t"].isna().to_numpy()]
+
+
+def comparable(table: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """The rows to average within the groups `by`: one a run, unless `by` has `t`. Mixed horizons are refused."""
+    if "horizon" in table and table.groupby(list(by), sort=False, dropna=False)["horizon"].nunique().max() > 1:
+        raise ValueError("the column 'horizon' has several values, which cannot be averaged: keep one, or group by it")
+    return table if "t" in by else at_horizon(table)
+
+
+def summarize(table: pd.DataFrame, by: str | list[str] | None = None) -> pd.DataFrame:
+    """For each policy, within the groups `by`, at the horizon: mean cost, quality and total regret, the total regret
+    of the worst run, and the share of runs that end on a wrong arm. `table` is a sweep or a result's `outcomes`."""
+    groups = [*([by] if isinstance(by, str) else by or []), "policy"]
+    runs = comparable(table, groups).groupby(groups, sort=False, dropna=False)
+    means = runs[["cost_regret", "quality_regret", "total_regret"]].mean()
+    return means.assign(worst_run=runs["total_regret"].max(), wrong_arm=runs["wrong_arm"].mean())

@@ -1,1 +1,0 @@
-"""The policies: the paper's, the baselines and CS-IMED."""

@@ -1,0 +1,1 @@
+"""Presentation: plots, summaries, the runner and the book."""

@@ -1,0 +1,1 @@
+"""Figures. `mabcs_lib.plots` lists them."""

@@ -1,0 +1,127 @@
+"""One look for every figure: colours, labels, legends, and saving."""
+
+import math
+from collections.abc import Callable, Iterable
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+import pandas as pd
+import seaborn as sns
+from IPython import get_ipython
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from ...paper.simulator.rows import YARDSTICKS
+
+# From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol.
+COLOURS = {
+    "pe": "#0072B2",
+    "pe-asym": "#56B4E9",
+    "pe-cs": "#332288",
+    "pe-cs-asym": "#88CCEE",
+    "cs-ucb": "#D55E00",
+    "cs-ts": "#009E73",
+    "cs-etc": "#E69F00",
+    "ft-ucb": "#882255",
+    "cs-imed": "#CC79A7",
+    "cs-lucb": "#999933",
+} | dict.fromkeys(YARDSTICKS, "#777777")
+OTHER_COLOURS = ("#000000", "#6699CC", "#994455", "#BBBBBB", "#117733")
+DASHES: dict[str, Any] = dict(zip(YARDSTICKS, (":", "--", "-."), strict=True))
+LABELS = {
+    "cost_regret": "cost regret (cost units)",
+    "quality_regret": "quality regret (reward units)",
+    "total_regret": "total regret (cost + quality)",
+    "t": "time t (pulls)",
+    "horizon": "horizon T (pulls)",
+    "alpha": "subsidy α",
+    "threshold": "threshold (mean reward)",
+}
+MARKERS = "osD^vPX"
+WIDTH = 10
+
+
+def start(figure_dir: str | Path | None = None) -> Callable[[Figure, str], None]:
+    """Set the notebooks' look. Returns `show(figure, name)`, which also saves PNG and PDF if `figure_dir` is set."""
+    if hasattr(shell := get_ipython(), "kernel") and plt.get_backend().lower() == "agg":
+        shell.run_line_magic("matplotlib", "inline")  # MPLBACKEND=Agg in the shell would lose the figures.
+    settings = {"figure.dpi": 96, "pdf.fonttype": 42}  # Journals refuse Type 3 fonts.
+    sns.set_theme("notebook", "whitegrid", font="DejaVu Sans", font_scale=0.85, rc=settings)
+    pd.set_option("display.html.use_mathjax", False)  # A $ in a name is not mathematics.
+    pd.set_option("display.float_format", _rounded)
+    pd.set_option("display.width", 200)
+    pd.set_option("display.max_rows", 200)  # nbval compares a table only as far as it is printed.
+    pd.set_option("display.max_columns", 30)
+
+    def show(figure: Figure, name: str) -> None:
+        if figure_dir:
+            folder = Path(str(figure_dir)).expanduser()
+            folder.mkdir(parents=True, exist_ok=True)
+            figure.savefig(folder / f"{name}.png", dpi=120)
+            figure.savefig(folder / f"{name}.pdf")
+        plt.show()
+
+    return show
+
+
+def _rounded(number: float) -> str:
+    return f"{number:,.0f}" if abs(number) >= 100 else f"{number:.3g}"
+
+
+def literal(name: Any) -> str:
+    """A name as Matplotlib must be given it to draw it unchanged."""
+    return str(name).replace("$", r"\$")
+
+
+def tick(name: Any) -> str:
+    """A name for a tick or a legend. A long one loses its middle, since names tend to differ at either end."""
+    text = str(name)
+    return literal(text if len(text) <= 48 else f"{text[:30]}…{text[-17:]}")
+
+
+def label(column: str) -> str:
+    """An axis label for a column."""
+    return LABELS.get(column, literal(column))
+
+
+def panels(rows: int, columns: int, height: float, title: str, **shared: Any) -> tuple[Figure, list[Axes]]:
+    """A titled figure and its axes, in reading order."""
+    size = (WIDTH if columns > 1 else 0.85 * WIDTH, height)
+    figure, axes = plt.subplots(rows, columns, figsize=size, layout="constrained", squeeze=False, **shared)
+    figure.suptitle(literal(title), wrap=True)
+    return figure, list(axes.flat)
+
+
+def palette(names: Iterable[Any]) -> dict[Any, str]:
+    """A colour for each name: a built-in policy's own, or else the next spare one."""
+    spare = cycle(OTHER_COLOURS)
+    return {name: COLOURS.get(name) or next(spare) for name in dict.fromkeys(names)}
+
+
+def line_keys(colours: dict[Any, str], dashes: dict[Any, Any] = DASHES, marks: bool = True) -> dict[Any, Any]:
+    """Legend entries for lines. A policy's is solid, with a mark of its own."""
+    shapes = {name: shape for name, shape in zip(colours, cycle(MARKERS)) if marks and name not in dashes}
+    return {
+        n: Line2D([], [], color=c, ls=dashes.get(n, "-"), marker=shapes.get(n), mfc="none") for n, c in colours.items()
+    }
+
+
+def legend(figure: Figure, keys: dict[Any, Any], note: str | None = None) -> None:
+    """One legend under the whole figure, where it hides nothing. `note` says what the marks are."""
+    names = [tick(key) for key in keys]
+    columns = max(1, min(len(keys), int(figure.get_figwidth() * 14) // (max(map(len, names)) + 7)))
+    figure.legend(list(keys.values()), names, loc="outside lower center", ncols=columns, frameon=False, title=note)
+
+
+def log_axis(ax: Axes, axis: str, values: pd.Series) -> None:
+    """A log axis that spans the finite values. It has room for 0 if need be: many runs have no regret of one kind."""
+    values, set_scale = values[values < math.inf], getattr(ax, f"set_{axis}scale")
+    if values.min() > 0:
+        set_scale("log")
+        ax.set(**{f"{axis}lim": (values.min() / 2, values.max() * 2)})
+    else:
+        set_scale("symlog", linthresh=1, linscale=0.7)
+        ax.set(**{f"{axis}lim": (-0.4, 3 * max(3, values.max()))})

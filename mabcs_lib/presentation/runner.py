@@ -1,0 +1,107 @@
+"""Rerun the notebooks through papermill, side by side."""
+
+import argparse
+import ast
+import logging
+import os
+import sys
+import time
+from functools import partial
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import joblib
+import papermill
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+
+from ..use.paths import NOTEBOOKS
+
+NAMES = ("reference", "instance", "figure_dir", "movielens_path")  # Here 3.10 is text, and not the number 3.1.
+INLINE = "module://matplotlib_inline.backend_inline"
+LONGEST = ("06", "09", "15", "14", "04", "10")  # These start first, so that no core is left idle at the end.
+
+
+class Kernel(AsyncKernelManager):
+    """A kernel on this very interpreter, whatever kernels the user has installed."""
+
+    def __init__(self, **settings: Any) -> None:
+        specs = KernelSpecManager(kernel_dirs=[])
+        super().__init__(**settings, kernel_spec_manager=specs, transport_encryption="auto")  # Or it prints a warning.
+
+    async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
+        # Without the interrupt that Jupyter sends first, which an idle kernel may report as a KeyboardInterrupt.
+        await self.request_shutdown()
+        await self.finish_shutdown()
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run the command line, and return its exit status."""
+    parser = argparse.ArgumentParser("python -m mabcs_lib", description=__doc__)
+    parser.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="a number, such as 04 (default: all)")
+    sets = "set a parameter in each chosen notebook that declares it"
+    parser.add_argument("-p", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help=sets)
+    parser.add_argument("--out", type=Path, default=Path("out"), metavar="DIR", help="where to write (default: out)")
+    given = parser.parse_intermixed_args(arguments)
+
+    try:
+        chosen = [find_notebook(name) for name in given.notebooks] or sorted(NOTEBOOKS.glob("*.ipynb"))
+        values = {"figure_dir": str(given.out / "figures")} | {name: _value(name, text) for name, text in given.p}
+        plan = share_out(values, sorted(chosen, key=lambda path: (*LONGEST, path.name[:2]).index(path.name[:2])))
+        if given.out.resolve() == NOTEBOOKS:
+            raise ValueError(f"--out {given.out} would overwrite the notebooks themselves")
+        given.out.mkdir(parents=True, exist_ok=True)
+    except (ValueError, OSError) as error:
+        parser.error(str(error))
+
+    at_once = min(len(plan), joblib.cpu_count(), 4)
+    settings = {"LOKY_MAX_CPU_COUNT": str(joblib.cpu_count() // at_once), "MPLBACKEND": INLINE}
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)  # A failure is told once, below.
+    print("Running. The first time, that includes some 20 seconds of compiling.", flush=True)
+    with patch.dict(os.environ, settings), ThreadPool(at_once) as pool:
+        succeeded = pool.starmap(partial(_run, given.out), plan.items(), chunksize=1)
+    if all(succeeded):
+        print(f"The executed notebooks are in {given.out}, and the figures in {values['figure_dir']}")
+    return 0 if all(succeeded) else 1
+
+
+def _run(out: Path, notebook: Path, parameters: dict[str, Any]) -> bool:
+    started, target = time.monotonic(), out / notebook.name
+    paths = [str(path).replace("{", "{{").replace("}", "}}") for path in (notebook, target)]  # Not templates.
+    try:
+        papermill.execute_notebook(*paths, parameters, kernel_manager_class=Kernel, progress_bar=False)
+    except (papermill.PapermillExecutionError, RuntimeError, OSError) as error:  # A cell, the kernel or the disk.
+        cause = f"{error.ename}: {error.evalue}" if isinstance(error, papermill.PapermillExecutionError) else error
+        kept = f" The cells run so far are in {target}" if target.is_file() and target.stat().st_size else ""
+        print(f"{notebook.stem} failed. {cause}.{kept}", file=sys.stderr)
+        return False
+    print(f"{notebook.stem}: {time.monotonic() - started:.0f} s", flush=True)
+    return True
+
+
+def find_notebook(name: str) -> Path:
+    """The bundled notebook with this number or file name."""
+    notebooks = sorted(NOTEBOOKS.glob("*.ipynb"))
+    for notebook in notebooks:
+        if Path(name).stem.zfill(2) in (notebook.stem, notebook.stem[:2]):
+            return notebook
+    raise ValueError(f"there is no notebook {name!r}; choose from {', '.join(path.stem for path in notebooks)}")
+
+
+def share_out(values: dict[str, Any], notebooks: list[Path]) -> dict[Path, dict[str, Any]]:
+    """Each notebook's share of the parameters. papermill would only warn of one that no notebook declares."""
+    declared = {notebook: set(papermill.inspect_notebook(notebook)) for notebook in notebooks}
+    known = set().union(*declared.values())
+    if unknown := values.keys() - known:
+        raise ValueError(f"no chosen notebook has the parameter {min(unknown)!r}; they have {', '.join(sorted(known))}")
+    return {notebook: {k: v for k, v in values.items() if k in names} for notebook, names in declared.items()}
+
+
+def _value(name: str, text: str) -> Any:
+    try:
+        value = ast.literal_eval(text)
+    except (ValueError, SyntaxError):
+        return text
+    return text if name in NAMES and not isinstance(value, str | None) else value

@@ -1,0 +1,1 @@
+"""Use: your own files, evidence and verdicts, live traffic, and saving."""

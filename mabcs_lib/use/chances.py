@@ -1,0 +1,52 @@
+"""How likely each arm is to be optimal, by the Bayesian bootstrap (Rubin, 1981). A guide, and no guarantee.
+
+Every observation gets an Exp(1) weight. Each arm also gets a reward of 1 and one of 0, with Gamma(½) weights, so that
+3 passes of 3 are no certainty. A draw is a row of weighted means, with a column an arm.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..paper.checks import Arm
+from ..paper.constraints import SLACK, Constraint, first_feasible
+
+DRAWS = 10_000
+MANY_VALUES = 50  # An arm with more distinct rewards gets a Beta draw of the bootstrap's mean and variance.
+
+
+def beta_draws(trials: np.ndarray, means: np.ndarray) -> np.ndarray:
+    """Draws for arms that are known only by their trials and means."""
+    return np.random.default_rng(0).beta(trials * means + 0.5, trials * (1 - means) + 0.5, (DRAWS, len(means)))
+
+
+def instance_draws(instance: Any, count: int = DRAWS, seed: int = 0) -> np.ndarray:
+    """Draws for an instance with trials. Where it knows its tasks, a task has one weight for all arms."""
+    rng = np.random.default_rng(seed)
+    if instance.by_task is None:
+        arms = zip(instance.trials, instance.distributions, strict=True)
+        return np.transpose([_arm_draws(rng, values, trials * shares, count) for trials, (values, shares) in arms])
+    sums, counts = (table[list(instance.names)].to_numpy(float) for table in instance.by_task)
+    draws = []
+    for start in range(0, count, 500):  # In parts, to bound the memory.
+        weights = rng.standard_exponential((min(500, count - start), len(sums)))
+        one, zero = rng.standard_gamma(0.5, (2, len(weights), len(instance)))
+        draws.append((weights @ sums + one) / (weights @ counts + one + zero))
+    return np.concatenate(draws)
+
+
+def _arm_draws(rng: np.random.Generator, values: np.ndarray, counts: np.ndarray, draws: int) -> np.ndarray:
+    values, counts = np.append(values, [1, 0]), np.append(counts, [0.5, 0.5])
+    if np.count_nonzero(counts) > MANY_VALUES:
+        mean = np.average(values, weights=counts)
+        size = mean * (1 - mean) * (counts.sum() + 1) / np.average((values - mean) ** 2, weights=counts) - 1
+        return rng.beta(mean * size, (1 - mean) * size, draws)
+    weights = rng.standard_gamma(counts, (draws, len(counts)))  # Equal observations share one weight.
+    return (weights * values).sum(axis=1) / weights.sum(axis=1)
+
+
+def shares_optimal(draws: np.ndarray, arms: Sequence[Arm], constraint: Constraint) -> np.ndarray:
+    """The share of draws in which each arm is optimal, and last the share in which none is feasible."""
+    winners = [first_feasible(means, constraint.threshold_for(arms, means) - SLACK) for means in draws[:, : len(arms)]]
+    return np.bincount(winners, minlength=len(arms) + 1) / len(draws)

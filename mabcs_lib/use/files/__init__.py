@@ -1,0 +1,1 @@
+"""Instances from files: the bundled tables, your own, and MovieLens releases."""

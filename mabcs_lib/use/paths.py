@@ -1,0 +1,7 @@
+"""Where the bundled data and notebooks are: inside the package in a wheel, beside it in a checkout."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+ROOT = _PACKAGE if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
+DATA, NOTEBOOKS = ROOT / "data", ROOT / "notebooks"

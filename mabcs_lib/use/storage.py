@@ -1,0 +1,98 @@
+"""Results as Parquet files, with a format version."""
+
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ..paper.checks import jsonable, plain
+from ..paper.constraints import constraint_from_dict
+from ..paper.instance import Instance
+from ..paper.simulator.results import REGRETS, Problem, Result
+
+FORMAT, VERSION = "mabcs-results", 2
+
+
+def save_results(results: Result | pd.DataFrame, path: str | Path) -> None:
+    """Save what `simulate` or `sweep` returned, with its instances, constraints and seed.
+
+    The file appears whole or not at all, so an earlier one survives a failed save.
+    """
+    if isinstance(results, Result):
+        table, about = _flattened(results)
+    elif "mabcs" in getattr(results, "attrs", {}):
+        table, about = results.copy(), {"kind": "sweep", "mixed_keys": False}
+        if "instance" in table and table["instance"].dtype == object:  # Parquet takes one type a column.
+            table["instance"], about["mixed_keys"] = table["instance"].map(plain).map(json.dumps), True
+    else:
+        raise ValueError(
+            "results must be what simulate or sweep returned, or some rows of a sweep. Sweeps that were joined have "
+            "lost the record of their instances and seed: save each one, and join them after loading"
+        )
+    table.attrs["mabcs-file"] = json.dumps({"format": FORMAT, "version": VERSION, **about}, default=jsonable)
+    path = Path(path).expanduser()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=path.parent, prefix=".saving-") as folder:
+        table.to_parquet(Path(folder, "part"), write_page_checksum=True)
+        Path(folder, "part").replace(path)
+
+
+def load_results(path: str | Path) -> Result | pd.DataFrame:
+    """The result or the sweep that `save_results` wrote."""
+    try:
+        table = pd.read_parquet(path, page_checksum_verification=True)
+    except (pa.ArrowException, OSError) as error:
+        if not Path(path).expanduser().is_file():
+            raise FileNotFoundError(f"there is no file {Path(path).expanduser().resolve()}") from error
+        raise ValueError(f"{path} is not a whole Parquet file: {error}") from error
+    about = json.loads(table.attrs.pop("mabcs-file", "{}"))
+    if about.get("format") != FORMAT:
+        raise ValueError(f"{path} was not written by save_results")
+    if about["version"] not in (1, VERSION) or "kind" not in about:
+        raise ValueError(f"{path} has format version {about['version']}; this release reads up to version {VERSION}")
+    if about["kind"] == "sweep":
+        return table.assign(instance=table["instance"].map(json.loads)) if about.get("mixed_keys") else table
+    problem = Problem(
+        Instance.from_dict(about["instance"]), constraint_from_dict(about["constraint"]), about["horizon"]
+    )
+    runs = about.get("runs", len(table) // len(about["policies"]))
+    result = Result.empty(problem, about["policies"], runs, about["seed"], np.array(about["checkpoints"]))
+    table = result._rows().merge(table, on=["policy", "run"]) if len(table) == result.final_arms.size else table[:0]
+    if len(table) != result.final_arms.size or table.duplicated(["policy", "run"]).any() or not runs:
+        raise ValueError(f"{path} has lost or gained runs since it was saved; filter a result's tables, not its file")
+    result.curves.flat[:] = np.stack([np.stack(table[column].to_list()) for column in REGRETS], axis=1)
+    result.counts.flat[:] = np.stack(table["pulls"].to_list())
+    result.final_arms.flat[:] = table["final_arm"].to_numpy()
+    return result
+
+
+def sweep_settings(table: pd.DataFrame) -> dict[str, object]:
+    """What made a sweep, fresh or loaded: its instances by key, constraints, pairing, policies and seed."""
+    settings = json.loads(table.attrs["mabcs"])
+    settings["instances"] = {saved["key"]: Instance.from_dict(saved) for saved in settings["instances"]}
+    settings["constraints"] = [constraint_from_dict(saved) for saved in settings["constraints"]]
+    return settings
+
+
+def _flattened(result: Result) -> tuple[pd.DataFrame, dict[str, object]]:
+    """A row a run, whose cells hold lists: regret at the checkpoints, and pulls by arm."""
+    curves = result.curves.reshape(-1, 2, len(result.checkpoints))
+    table = result.final.assign(
+        cost_regret=list(curves[:, 0]),
+        quality_regret=list(curves[:, 1]),
+        pulls=list(result.counts.reshape(len(curves), -1)),
+        final_arm=result.final_arms.ravel(),
+    )
+    return table, {
+        "kind": "simulation",
+        "instance": result.instance.to_dict(),
+        "constraint": result.constraint.to_dict(),
+        "horizon": result.horizon,
+        "runs": result.counts.shape[1],
+        "seed": result.seed,
+        "policies": result.policies,
+        "checkpoints": result.checkpoints.tolist(),
+    }

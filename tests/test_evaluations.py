@@ -1,0 +1,112 @@
+"""Logs and sheets, in every format that is read."""
+
+import gzip
+import json
+
+import pandas as pd
+import pytest
+from helpers import OUTCOMES, needs_outcomes
+
+import mabcs_lib as mabcs
+
+COSTS = {"007": 1, "large": 5}
+ROWS = [("007", 1, 0.5, 1), ("007", 2, None, 1), ("007", 3, 1, 1), ("large", 1, 1, 4), ("large", 2, 0.1, 6)]
+LOG = pd.DataFrame(ROWS, columns=["model", "id", "score", "usd"])
+SHEET = pd.DataFrame({"name": ["x", "y", "z"], "007": [0.5, None, 1], "large": [1, 0.1, None]})
+CLEAN = mabcs.Instance.from_distributions([[1, 0.5], [1, 0.1]], [[0.5, 0.5]] * 2, [1, 5], COSTS, trials=[2, 2])
+WRITERS = {
+    "csv": lambda table, path: table.to_csv(path, index=False),
+    "CSV.GZ": lambda table, path: path.write_bytes(gzip.compress(table.to_csv().encode("utf-8-sig"))),
+    "jsonl": lambda table, path: table.to_json(path, orient="records", lines=True),
+    "jsonl.gz": lambda table, path: table.to_json(path, orient="records", lines=True),
+    "parquet": lambda table, path: table.set_index(table.columns[0]).to_parquet(path),
+    "xlsx": lambda table, path: table.to_excel(path, index=False, startrow=2, startcol=1),
+    "log": lambda table, path: table.to_csv(path, sep=";", decimal=",", na_rep="N/A"),
+}
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(text, name="my.csv", **options):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return mabcs.load_instance(tmp_path / name, **options)
+
+    return load
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_a_log_and_a_sheet_are_one_instance_in_every_format(suffix, tmp_path):
+    path = tmp_path / f"my.{suffix}"
+    WRITERS[suffix](LOG, path)
+    assert mabcs.load_instance(path, arm="model", reward="score", cost="usd") == CLEAN
+    assert mabcs.load_instance(path, arm="model", reward="score", task="id", costs=pd.Series(COSTS)) == CLEAN
+    WRITERS[suffix](SHEET, path)
+    assert mabcs.load_instance(path, costs=COSTS) == CLEAN
+
+
+@pytest.mark.parametrize("suffix", ["csv.gz", "jsonl", "parquet", "xlsx"])
+def test_a_file_that_is_not_what_its_suffix_says_is_named(suffix, load):
+    with pytest.raises(ValueError, match=f"my.{suffix}"):
+        load("arm,mean,cost\na,0.5,1\n", f"my.{suffix}")
+
+
+def test_nested_fields_have_dotted_names_and_numbers_as_names_are_text(load):
+    rows = [{"arm": 7, "grade": {"by": {"judge": "PASS"}}, "usage": {"cost": 2}}, {"arm": 7, "usage": {"cost": 4}}]
+    log = load("\n\n".join(map(json.dumps, rows)), "my.jsonl", reward="grade.by.judge", cost="usage.cost")
+    assert (log.names, log.means[0], log.costs[0], log.trials[0]) == (("7",), 1, 3, 1)
+
+
+def test_the_rows_of_one_task_and_arm_are_one_reward(load):
+    text = "arm,reward,cost,task\na,1,1,x\na,1,1,x\na,0,1,x\na,0,1,x\na,1,1,y\n"
+    assert [(log.means[0], log.trials[0]) for log in (load(text), load(text, task="task"))] == [(0.6, 5), (0.75, 2)]
+
+
+def test_grades_in_words_and_rounding_errors(load):
+    grades = ["PASS", "fail", "Correct", "INCORRECT", "1.0000000000000002"]
+    assert load("arm,reward,cost\n" + "".join(f"a,{grade},1\n" for grade in grades)).means.tolist() == [0.6]
+
+
+def test_costs_override_a_column_and_arms_can_be_left_out(load):
+    text = "arm,mean,cost\na,0.5,N/A\nb,0.6,2\nc,0.7,n/a\nd,0.8,3\n"
+    with pytest.raises(ValueError, match=r"\['a', 'c'\].*exclude=\['a', 'c'\]"):
+        load(text)
+    assert load(text, costs={"a": 9, "b": 1}, exclude=["c"]) == mabcs.Instance([0.5, 0.6, 0.8], [9, 1, 3], "abd")
+    assert mabcs.Instance.from_frame(SHEET, costs=COSTS, exclude="large").names == ("007",)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("arm,reward,cost\na,1,1\nb,,1\nb,null,1\n", {}, r"no reward for \['b'\]"),
+        ("task,007,large\nx,1,\n", {"costs": COSTS}, r"no reward for \['large'\]"),
+        ("task,007,lrage\nx,1,1\n", {"costs": COSTS}, "lacks a column for 'large'"),
+        ("task,007,large\nx,1,1\ny,0,7\n", {"costs": COSTS}, "row 3, column 'large': 7 is above 1"),
+        ("arm,reward\na,1\nlarge,1\n", {"costs": COSTS}, r"no cost column.*\['a'\]"),
+        ("arm,reward,cost\na,1,1\n", {"task": "id"}, "lacks the column 'id'"),
+        ("arm,mean\na,0.5\n", {}, r"the header lacks a column cost \([^)]*\)\. It is 'arm,mean'"),
+        ("arm,mean\na,0.5\n", {"costs": [1]}, "costs must map"),
+    ],
+)
+def test_a_fault_is_named(load, text, options, message):
+    with pytest.raises(ValueError, match=message):
+        load(text, **options)
+
+
+@pytest.mark.parametrize("label", ["Total", "AVERAGE", "Grand total:"])
+def test_a_summary_row_is_neither_an_arm_nor_a_task(load, label):
+    with pytest.warns(UserWarning, match=label):
+        assert len(load(f"arm,mean,cost\na,2%,2\nb,5%,4\nc,6%,8\n{label},13%,14\n")) == 3
+    with pytest.warns(UserWarning, match=label):
+        assert load(f"{SHEET.to_csv(index=False)}{label},1.5,1.1\n", costs=COSTS) == CLEAN
+
+
+@needs_outcomes
+def test_swe_bench_as_a_log_and_as_a_sheet(tmp_path):
+    log = mabcs.load_instance(OUTCOMES, arm="model", cost="cost_usd", task="task")
+    bundled = mabcs.load_instance("swe-bench")
+    assert (log.names, log.means.tolist()) == (bundled.names, pytest.approx(bundled.means.tolist()))
+    assert log.costs == pytest.approx(bundled.costs, abs=1e-6)
+    pd.read_csv(OUTCOMES).pivot(index="task", columns="model", values="reward").to_excel(tmp_path / "sheet.xlsx")
+    sheet = mabcs.load_instance(tmp_path / "sheet.xlsx", costs=pd.Series(log.costs, log.names))
+    assert sheet == log
+    assert mabcs.decide(sheet, mabcs.SubsidizedBest(0.05)).table["chance"].max() > 0.97
