@@ -1,9 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed
-SWEEPS := $(wildcard notebooks/05_* notebooks/06_* notebooks/09_*)
+SWEEPS := $(wildcard notebooks/06_* notebooks/09_* notebooks/14_* notebooks/15_*)
+# The notebooks that `make refresh` reruns, as in `make refresh NOTEBOOKS="04 10"`. Empty is all.
+NOTEBOOKS ?=
 # A notebook's cells must stay together in one worker, hence loadfile.
-PYTEST := $(BIN)/pytest --nbval --nbval-current-env --numprocesses 2 --dist loadfile
+PYTEST := $(BIN)/pytest --nbval --nbval-current-env --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 .PHONY: run test test-sweeps test-install bench lab refresh html
 
@@ -20,18 +22,17 @@ test-sweeps: $(READY)
 	$(PYTEST) $(SWEEPS)
 
 test-install: $(READY)
-	$(BIN)/pytest -m install
+	$(BIN)/pytest -m install --numprocesses 2 --maxschedchunk 1
 
 bench: $(READY)
 	$(BIN)/python tests/benchmark.py
 
 lab: $(READY)
-	$(BIN)/jupyter lab notebooks/00_start_here.ipynb --ServerApp.root_dir=.
+	$(BIN)/jupyter lab notebooks/00_start_here.ipynb --config notebooks/jupyter_lab_config.py
 
 refresh: $(READY)
 	rm -rf out/refresh
-	$(BIN)/python -m mabcs_lib --out out/refresh
-	rm -f figures/*.png
+	$(BIN)/python -m mabcs_lib $(NOTEBOOKS) --out out/refresh
 	$(BIN)/python -m mabcs_lib.book refresh out/refresh
 
 html: $(READY)

@@ -1,10 +1,12 @@
 """Speed and memory: `make bench`, or `python tests/benchmark.py SECTION...`. tests/README.md has the figures."""
 
 import importlib.util
+import os
+import statistics
 import subprocess
 import sys
 import tempfile
-import time
+import timeit
 import tracemalloc
 from functools import partial
 from pathlib import Path
@@ -12,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import plain
+from helpers import ROOT
 
 import mabcs_lib as mabcs
 
@@ -19,12 +22,12 @@ GENRES = mabcs.load_instance("movielens")
 COSTS = dict(zip(GENRES.names, GENRES.costs.tolist(), strict=True))
 NEAR_BEST = mabcs.SubsidizedBest(0.1)
 HORIZON = 5_000_000
+RELEASE = "6d583a7"
 
 
-def seconds(work):
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
+def seconds(work, repeats=3):
+    """The median of some timings."""
+    return statistics.median(timeit.repeat(work, number=1, repeat=repeats))
 
 
 def peak_megabytes(work):
@@ -36,15 +39,15 @@ def peak_megabytes(work):
 
 
 def simulation():
-    """A run of 5e6 pulls on one core, averaged over α, against one whole run of a plain loop."""
+    """A run of 5e6 pulls on one core, averaged over α, against the first 200,000 pulls of a plain loop, scaled up."""
     subsidies = [mabcs.SubsidizedBest(step / 20) for step in range(1, 10)]
     loops = {"pe-cs": plain.pe_cs, "cs-ucb": plain.cs_ucb, "cs-etc": plain.cs_etc, "cs-ts": plain.cs_ts}
-    for name, runs in {"pe-cs": 200, "cs-ucb": 50, "cs-etc": 200, "cs-ts": 10, "cs-imed": 50}.items():
+    for name, runs in {"pe-cs": 200, "cs-ucb": 50, "cs-etc": 200, "cs-ts": 5, "cs-imed": 50, "cs-lucb": 50}.items():
         sweep = partial(mabcs.sweep, GENRES, subsidies, name, n_jobs=1, progress=False)
         sweep(1e5, 1)  # Loads the compiled kernels.
         fast, slow = seconds(partial(sweep, HORIZON, runs)) / runs / len(subsidies), np.nan
         if name in loops:
-            slow = seconds(partial(loops[name], np.random.default_rng(0), GENRES.means, 0.75, HORIZON, HORIZON))
+            slow = 25 * seconds(partial(loops[name], np.random.default_rng(0), GENRES.means, 0.75, HORIZON, 200_000))
         yield {"policy": name, "ms a run": 1e3 * fast, "plain loop, s": slow, "ratio": slow / fast}
 
 
@@ -52,34 +55,41 @@ def live():
     """One select and one update on 20 arms, over a policy's first 20,000 requests."""
     means, rng = dict(zip(GENRES.names, GENRES.means, strict=True)), np.random.default_rng(0)
 
-    def serve(select, update, requests):
+    def serve(start, requests):
+        select, update = start()
         for luck in rng.random(requests).tolist():
             arm = select()
             update(arm, int(luck < means[arm]))
 
-    def microseconds(select, update, requests=20_000):
-        serve(select, update, 100)
-        return 1e6 * seconds(partial(serve, select, update, requests)) / requests
+    def microseconds(start, requests=20_000):
+        serve(start, 100)
+        return 1e6 * seconds(partial(serve, start, requests), repeats=5) / requests
+
+    def start_ours(name, constraint):
+        policy = mabcs.make_policy(name, COSTS, constraint, HORIZON, seed=0)
+        return policy.select, policy.update
+
+    def start_theirs():
+        rival = SmabBernoulliCC.cold_start(action_ids_cost=COSTS, subsidy_factor=0.1)
+        return lambda: rival.predict()[0][0], lambda arm, reward: rival.update([arm], [reward])
 
     theirs = np.nan
     if importlib.util.find_spec("pybandits"):
         from pybandits.smab import SmabBernoulliCC
 
-        rival = SmabBernoulliCC.cold_start(action_ids_cost=COSTS, subsidy_factor=0.1)
-        theirs = microseconds(lambda: rival.predict()[0][0], lambda arm, reward: rival.update([arm], [reward]))
+        theirs = microseconds(start_theirs)
         yield {"policy": "pybandits", "µs": theirs, "ratio": 1}
     constraints = (mabcs.KnownReference("Drama"), mabcs.FixedThreshold(0.73), NEAR_BEST)
     for name, constraint in {name: c for c in constraints for name in mabcs.policies_for(c)}.items():
-        policy = mabcs.make_policy(name, COSTS, constraint, HORIZON, seed=0)
-        ours = microseconds(policy.select, policy.update)
+        ours = microseconds(partial(start_ours, name, constraint))
         yield {"policy": name, "µs": ours, "ratio": theirs / ours}
 
 
 def scaling():
-    """Time and peak traced memory at ten times the usual size, over those of 20 arms, 100 runs and 5e6 pulls."""
+    """Time and peak traced memory at ten times the usual size, over those of 20 arms and 5e6 pulls."""
     wide = mabcs.Instance(np.tile(GENRES.means, 10) - np.repeat(np.arange(10), 20) / 200, np.tile(GENRES.costs, 10))
     sizes = {"200 arms": (wide, HORIZON, 1), "10× runs": (GENRES, HORIZON, 10), "T = 5e7": (GENRES, 5e7, 1)}
-    for name, runs in {"pe-cs": 100, "cs-ucb": 100, "cs-etc": 100, "cs-imed": 100, "cs-ts": 20}.items():
+    for name, runs in {"pe-cs": 100, "cs-ucb": 40, "cs-etc": 100, "cs-imed": 40, "cs-lucb": 40, "cs-ts": 2}.items():
 
         def cost(instance, horizon, times, name=name, runs=runs):
             work = partial(mabcs.simulate, instance, NEAR_BEST, name, horizon, runs * times, n_jobs=1, progress=False)
@@ -87,7 +97,7 @@ def scaling():
 
         mabcs.simulate(GENRES, NEAR_BEST, name, 1e5, runs=1, n_jobs=1)
         usual = cost(GENRES, HORIZON, 1)
-        larger = sizes | ({"T = 1e12": (GENRES, 1e12, 1)} if name in ("pe-cs", "cs-imed") else {})
+        larger = sizes | ({"T = 1e12": (GENRES, 1e12, 1)} if name in ("pe-cs", "cs-imed", "cs-lucb") else {})
         ratios = {size: "{:.1f} / {:.1f}".format(*cost(*arguments) / usual) for size, arguments in larger.items()}
         yield {"policy": name, "s": usual[0], "MB": usual[1], **ratios}
 
@@ -105,15 +115,85 @@ def loading():
             file.writelines(["userId,movieId,rating,timestamp\n", *[million] * 25])
         readers = {"load_movielens": f"mabcs.load_movielens({folder!r})", "read_csv": f"pd.read_csv({file.name!r})"}
         for name, call in readers.items():
-            script = "import resource, timeit, pandas as pd, mabcs_lib as mabcs"
-            script += f"; t = timeit.timeit(lambda: {call}, number=1)"
-            script += "; print(t, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)"
-            took, megabytes = map(float, subprocess.check_output([sys.executable, "-c", script]).split())
-            yield {"reader": name, "s": took, "peak MB (Linux)": megabytes}
+            yield {"reader": name, **in_a_process(call)}
+
+
+def in_a_process(call):
+    """The median time and peak memory of a call, over three processes."""
+    script = f"import resource, timeit, pandas as pd, mabcs_lib as mabcs; t = timeit.timeit(lambda: {call}, number=1)"
+    script += "; print(t, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)"
+    runs = [subprocess.check_output([sys.executable, "-c", script]).split() for _ in range(3)]
+    return dict(zip(["s", "peak MB (Linux)"], np.median(np.array(runs, float), axis=0), strict=True))
+
+
+def deciding():
+    """Load a generated log of a million requests, and print its verdict. Every task, score and cost is distinct."""
+    rng, rows = np.random.default_rng(0), 1_000_000
+    log = pd.DataFrame(
+        {"arm": rng.choice(GENRES.names, rows), "reward": rng.beta(7, 3, rows), "cost": rng.random(rows)}
+    )
+    log["id"] = [f"task-{row}" for row in range(rows)]
+    with tempfile.TemporaryDirectory() as folder:
+        log.to_csv(Path(folder, "log.csv"))
+        log.to_json(Path(folder, "log.jsonl"), orient="records", lines=True)
+        log.to_parquet(Path(folder, "log.parquet"))
+        for path in sorted(Path(folder).iterdir()):
+            call = f"str(mabcs.decide(mabcs.load_instance({str(path)!r}, task='id'), mabcs.SubsidizedBest(0.001)))"
+            yield {"file": path.name, **in_a_process(call)}
+
+
+def against_release(ours, theirs, repeats, warm_up=None):
+    """Median seconds of two commands for Python, run in turn here and at `RELEASE`. One may print its own time."""
+    with tempfile.TemporaryDirectory() as old, tempfile.TemporaryDirectory() as scratch:
+        subprocess.run(["tar", "-x", "-C", old], input=subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT))
+
+        def run(source, arguments):
+            started, settings = timeit.default_timer(), os.environ | {"PYTHONPATH": str(source)}
+            printed = subprocess.check_output([sys.executable, *arguments], cwd=scratch, env=settings, text=True)
+            return float(printed[5:]) if printed.startswith("took ") else timeit.default_timer() - started
+
+        for source, arguments in ((ROOT, ours), (old, theirs)):
+            run(source, [*arguments, *(warm_up or [])])  # Compiles.
+        here, there = np.median([(run(ROOT, ours), run(old, theirs)) for _ in range(repeats)], axis=0)
+    return {"here": here, "at the release": there, "ratio": here / there}
+
+
+def release():
+    """Against commit 6d583a7: its README's simulation as a whole process, in seconds, and single runs, in ms."""
+    readme = subprocess.check_output(["git", "show", f"{RELEASE}:README.md"], cwd=ROOT, text=True)
+    example = ["-c", readme.split("```python\n")[1].split("router =")[0]]
+    yield {"what": "the README's simulation", **against_release(example, example, 5)}
+
+    def runs(policy, arms, alphas, count):
+        script = f"""
+import timeit, numpy as np, mabcs_lib as mabcs
+genres = mabcs.load_instance("movielens")
+wide = mabcs.Instance(np.tile(genres.means, 10) - np.repeat(np.arange(10), 20) / 200, np.tile(genres.costs, 10))
+sweep = lambda runs: mabcs.sweep({arms}, [mabcs.SubsidizedBest(a) for a in {alphas}], {policy!r}, 5e6, runs, n_jobs=1)
+sweep(1)
+print("took", 1000 * timeit.timeit(lambda: sweep({count}), number=1) / {count * len(alphas)})
+"""
+        return ["-c", script]
+
+    films, wide = ("genres", [step / 20 for step in range(1, 10)], 30), ("wide", [0.1], 10)
+    for what, policy, size in (
+        ("MovieLens", "cs-imed", films),
+        ("MovieLens", "cs-lucb", films),
+        ("200 arms", "cs-imed", wide),
+    ):
+        yield {"what": f"{policy}, {what}", **against_release(runs(policy, *size), runs("cs-imed", *size), 5)}
+
+
+def notebooks():
+    """Against commit 6d583a7: notebooks 00 to 13 through the runner, in seconds. It is long, so it is timed once."""
+    command = ["-m", "mabcs_lib", *(f"{number:02}" for number in range(14))]
+    yield {"what": "notebooks", **against_release(command, command, 1, ["-p", "runs", "2", "-p", "horizon", "1e4"])}
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (loading, live, simulation, scaling)}
+    sections = {
+        section.__name__: section for section in (loading, deciding, live, simulation, scaling, release, notebooks)
+    }
     for chosen in sys.argv[1:] or sections:
         table = pd.DataFrame(sections[chosen]())
-        print(sections[chosen].__doc__, table.to_string(index=False, float_format="{:,.1f}".format), "", sep="\n")
+        print(sections[chosen].__doc__, table.to_string(index=False, float_format="{:,.2f}".format), "", sep="\n")

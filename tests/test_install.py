@@ -5,6 +5,7 @@ import subprocess
 import sys
 import zipfile
 
+import pandas as pd
 import pytest
 from helpers import ROOT
 
@@ -26,7 +27,7 @@ def wheel(tmp_path_factory):
 def test_the_wheel_carries_the_data_the_notebooks_and_the_type_marker(wheel):
     with zipfile.ZipFile(wheel) as archive:
         names = set(archive.namelist())
-    sources = [*ROOT.glob("data/*.*"), *ROOT.glob("notebooks/*.ipynb")]
+    sources = [*ROOT.glob("data/*.*"), *ROOT.glob("notebooks/*.*")]
     assert {name for name in names if name.startswith(("mabcs_lib/data/", "mabcs_lib/notebooks/"))} == {
         f"mabcs_lib/{path.relative_to(ROOT)}" for path in sources
     }
@@ -47,6 +48,8 @@ def test_a_clean_read_only_install_reruns_a_notebook(source, wheel, tmp_path):
     try:
         home = {"HOME": str(tmp_path / "home"), "PATH": os.defpath}
         run(python, *["-m", "mabcs_lib", "04", "-p", "horizon", "2e4", "-p", "runs", "3"], cwd=tmp_path, env=home)
+        pd.DataFrame({"arm": ["a"], "mean": [0.5], "cost": [1]}).to_excel(tmp_path / "my.xlsx")
+        run(python, "-c", "import mabcs_lib; mabcs_lib.load_instance('my.xlsx')", cwd=tmp_path, env=home)
     finally:
         run("chmod", "-R", "u+w", package)
     assert set(package.rglob("*")) == before

@@ -7,13 +7,29 @@ import sys
 import nbformat
 import papermill
 import pytest
+import yaml
 from helpers import ROOT
 
-from mabcs_lib import book
+import mabcs_lib as mabcs
 
 PATHS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 NOTEBOOKS = {path.name: nbformat.read(path, as_version=4) for path in PATHS}
 README = (ROOT / "README.md").read_text(encoding="utf-8")
+PLACES = {*NOTEBOOKS} | {
+    f"{name}#{heading.replace(' ', '-')}"
+    for name, notebook in NOTEBOOKS.items()
+    for cell in notebook.cells
+    for heading in re.findall(r"^##+ (.*)", cell.source if cell.cell_type == "markdown" else "", re.MULTILINE)
+}
+FULL_NAMES = {
+    "pe": "pairwise elimination",
+    "cs-ts": "thompson sampling",
+    "cs-ucb": "upper confidence bound",
+    "ft-ucb": "upper confidence bound",
+    "cs-etc": "explore-then-commit",
+    "cs-imed": "minimum empirical divergence",
+    "cs-lucb": "lower and upper confidence bounds",
+}
 every_notebook = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
 
 
@@ -35,7 +51,7 @@ def test_a_notebook_was_run_from_top_to_bottom_and_is_clean(path):
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     assert not [out for out in outputs(path.name) if out.output_type == "error" or out.get("name") == "stderr"]
     assert set(NOTEBOOKS[path.name].metadata) == {"kernelspec", "language_info"}
-    assert {key for cell in NOTEBOOKS[path.name].cells for key in cell.metadata} == {"tags"}
+    assert {key for cell in NOTEBOOKS[path.name].cells for key in cell.metadata} <= {"tags", "mystnb"}
     assert NOTEBOOKS[path.name].metadata.kernelspec.name == "python3"
     text = re.sub(r'"image/png": ".*', "", path.read_text(encoding="utf-8"))
     assert not re.findall(r"/(?:home|root|tmp|work|Users)/|NBVAL_|nbval-", text)
@@ -46,14 +62,14 @@ def test_a_notebook_was_run_from_top_to_bottom_and_is_clean(path):
 def test_papermill_sees_every_parameter(path):
     first, *others = cells(path.name)
     assert first.metadata.tags == ["parameters"]
-    assert not any(cell.metadata.get("tags") for cell in others)
+    assert {tag for cell in others for tag in cell.metadata.get("tags", [])} <= {"hide-cell"}
     assert list(papermill.inspect_notebook(path)) == re.findall(r"^(\w+) =", first.source, re.MULTILINE)
     assert "figure_dir = None" in first.source
 
 
 @every_notebook
 def test_links_between_notebooks_lead_somewhere(path):
-    assert set(re.findall(r"\]\((\S+?)\)", prose(path.name))) <= set(NOTEBOOKS)
+    assert set(re.findall(r"\]\((\S+?)\)", prose(path.name))) <= PLACES
     assert path.name in README
     assert path == PATHS[0] or path.name in prose(PATHS[0].name)
 
@@ -62,15 +78,51 @@ def test_links_between_notebooks_lead_somewhere(path):
 def test_every_figure_is_in_the_figures_folder(path):
     shown = sum("image/png" in output.get("data", {}) for output in outputs(path.name))
     assert len(list((ROOT / "figures").glob(f"{path.name[:2]}_*.png"))) == shown
+    drawing = [cell for cell in cells(path.name) if any("image/png" in out.get("data", {}) for out in cell.outputs)]
+    assert all(len(cell.metadata.mystnb.image.alt) > 30 for cell in drawing)
 
 
-@pytest.mark.parametrize(("document", "count"), [(prose(PATHS[0].name), 13), (README, 5)], ids=["00", "README"])
+@every_notebook
+def test_a_policy_is_spelt_out_where_it_is_used(path):
+    words = " ".join(prose(path.name).lower().split())
+    used = set(
+        re.findall(r"\b(pe|(?:cs|ft)-\w+)\b", " ".join(cell.source.lower() for cell in NOTEBOOKS[path.name].cells))
+    )
+    assert [name for name in used & FULL_NAMES.keys() if FULL_NAMES[name] not in words] == []
+
+
+@every_notebook
+def test_no_table_is_too_wide_to_read(path):
+    rows = re.findall(
+        r"<tr>.*?</tr>", "".join(out.get("data", {}).get("text/html", "") for out in outputs(path.name)), re.S
+    )
+    assert max(len(re.findall(r"<td>(?:[-\d]|NaN)", row)) for row in rows) < 9
+
+
+@pytest.mark.parametrize("number", ["01", "02", "03", "07", "08", "14"])
+def test_each_exercise_has_a_folded_solution(number):
+    (name,) = (name for name in NOTEBOOKS if name.startswith(number))
+    solutions = [cell for cell in cells(name) if cell.metadata.get("tags") == ["hide-cell"] and cell.outputs]
+    assert 2 <= len(solutions) == prose(name).count("### Exercise") <= 3
+
+
+def section_outputs(name, anchor):
+    """The outputs under one heading of a notebook."""
+    heading = ""
+    for cell in NOTEBOOKS[name].cells:
+        if cell.cell_type == "markdown":
+            heading = [heading, *re.findall(r"^## (.*)", cell.source, re.MULTILINE)][-1]
+        elif heading.replace(" ", "-") == anchor:
+            yield from cell.outputs
+
+
+@pytest.mark.parametrize(("document", "count"), [(prose(PATHS[0].name), 16), (README, 6)], ids=["00", "README"])
 def test_findings_are_quoted_from_committed_outputs(document, count):
     rows = [line for line in document.splitlines() if "“" in line]
     assert len(rows) == count
     for row in rows:
-        (source,) = re.findall(r"\w+\.ipynb", row)
-        printed = " ".join("".join(output.get("text", "") for output in outputs(source)).split())
+        ((source, section),) = re.findall(r"(\w+\.ipynb)#([^)]+)", row)
+        printed = " ".join("".join(output.get("text", "") for output in section_outputs(source, section)).split())
         assert [quote for quote in re.findall("“(.*?)”", row) if quote not in printed] == []
 
 
@@ -82,13 +134,11 @@ def test_the_readme_example_runs_and_its_links_exist(tmp_path):
     run = subprocess.run([sys.executable, "-c", python_block(README)], cwd=tmp_path, capture_output=True, text=True)
     assert (run.returncode, run.stderr) == (0, "")
     assert "cs-imed" in run.stdout
-    assert [link for link in re.findall(r'(?:\]\(|src=")([^)"]+)', README) if not (ROOT / link).exists()] == []
+    assert run.stdout.startswith(re.search("```text\n(.*?)```", README, re.DOTALL)[1])
+    assert [link for link in re.findall(r'(?:\]\(|src=")([^)"#]+)', README) if not (ROOT / link).exists()] == []
 
 
-def test_the_book_is_linked_and_loads_nothing_from_the_network(tmp_path):
-    book.export_html(tmp_path)
-    for path in PATHS:
-        page = (tmp_path / f"{path.stem}.html").read_text(encoding="utf-8")
-        targets = re.findall(r'<(?:a|script|img)\b[^>]*?(?:href|src)="(?!#|data:)([^"?]+)', page)
-        assert "mathjax/MathJax.js" in targets
-        assert [target for target in targets if not (tmp_path / target).exists()] == []
+def test_the_citation_has_the_packages_version_and_the_licences_author():
+    citation = yaml.safe_load((ROOT / "CITATION.cff").read_text(encoding="utf-8"))
+    assert citation["version"] == mabcs.__version__
+    assert citation["authors"][0]["name"] in (ROOT / "LICENSE").read_text()

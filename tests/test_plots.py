@@ -107,7 +107,7 @@ def test_curves_draw_final_means_bands_and_limits(over_time):
 
 def test_spend_and_reward_draws_rates_and_the_threshold():
     table = mabcs.sweep(THREE_ARMS, NEAR_BEST, "cs-ts", [100, 1000], runs=5)
-    spend, reward = plots.spend_and_reward(table).axes
+    spend, reward = plots.spend_and_reward(pd.concat([table, table])).axes  # Joined sweeps repeat row labels.
     rates = table.groupby("horizon")[["spend", "reward"]].mean().div([100, 1000], axis=0)
     assert spend.lines[0].get_ydata() == pytest.approx(rates["spend"].to_numpy())
     assert [list(line.get_ydata()) for line in reward.lines] == [

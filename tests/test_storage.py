@@ -61,7 +61,7 @@ def test_a_sweep_with_keys_of_two_types_comes_back_and_joined_sweeps_are_refused
     table = mabcs.sweep({"a": THREE_ARMS, 2: THREE_ARMS, "2": THREE_ARMS}, CONSTRAINTS[0], "pe-cs", 100, runs=2)
     mabcs.save_results(table, tmp_path / "sweep.parquet")
     assert_frame_equal(mabcs.load_results(tmp_path / "sweep.parquet"), table)
-    with pytest.raises(ValueError, match="joined.*save each one"):
+    with pytest.raises(ValueError, match=r"joined.*save each one"):
         mabcs.save_results(pd.concat([table, mabcs.sweep(THREE_ARMS, CONSTRAINTS[0], "pe-cs", 10)]), tmp_path / "no")
 
 

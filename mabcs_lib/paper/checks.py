@@ -23,17 +23,21 @@ def real_number(name: str, value: Any, low: float = -math.inf, high: float = mat
     except (TypeError, ValueError):
         number = math.nan
     if not (math.isfinite(number) and low <= number <= high):
-        span = f" from {low:g} to {high:g}" if high < math.inf else f" of at least {low:g}" if low > -math.inf else ""
+        span = (
+            f" from {round(low, 3):zg} to {round(high, 3):g}"
+            if high < math.inf
+            else f" of at least {low:g}"
+            if low > -math.inf
+            else ""
+        )
         raise ValueError(f"{name} must be a finite number{span}, not {shown(value)}")
     return number
 
 
 def unit_reward(name: str, value: Any) -> float:
     """`value` as a float from 0 to 1, forgiving a rounding error."""
-    number = real_number(name, value)
-    if not -ROUNDING <= number <= 1 + ROUNDING:
-        raise ValueError(f"{name} must be a finite number from 0 to 1, not {shown(value)}")
-    return min(max(number, 0.0), 1.0)
+    number = real_number(name, value, -ROUNDING, 1 + ROUNDING)
+    return 0.0 if number < 0 else 1.0 if number > 1 else number
 
 
 def whole_number(name: str, value: Any, low: int = 1, high: float = MAX_HORIZON) -> int:

@@ -26,7 +26,7 @@ def refresh(executed: Path, root: Path = ROOT) -> None:
     """
     for path in sorted(executed.glob("*.ipynb")):
         notebook, target = nbformat.read(path, as_version=4), root / "notebooks" / path.name
-        if notebook.metadata.get("papermill", {}).get("exception"):
+        if any(cell.metadata.get("papermill", {}).get("status", "completed") != "completed" for cell in notebook.cells):
             raise ValueError(f"{path} did not run to its end")
         # The committed metadata stays, or each version of Python would change every file.
         metadata = nbformat.read(target if target.exists() else path, as_version=4).metadata

@@ -8,6 +8,8 @@ from typing import Any
 
 from ..paper.checks import Arm, real_number, whole_number
 
+LINE_WIDTH = 110
+
 
 def numbers(name: str, value: Any) -> list[float]:
     """A list of floats from a list, a single number, or text such as "[0.1, 0.2]"."""
@@ -63,7 +65,7 @@ def paper_scale(horizon: Any, runs: Any, seed: Any) -> Callable[[float, int], di
 
 def say(*paragraphs: str) -> None:
     """Print conclusions as wrapped plain text, which nbval compares and no front end mistakes for mathematics."""
-    print("\n\n".join(textwrap.fill(" ".join(text.split()), 110, break_on_hyphens=False) for text in paragraphs))
+    print("\n\n".join(textwrap.fill(" ".join(text.split()), LINE_WIDTH, break_on_hyphens=False) for text in paragraphs))
 
 
 def percent(share: float) -> str:

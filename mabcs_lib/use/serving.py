@@ -5,7 +5,6 @@ When every reward comes at once and nothing is excluded, none of this changes a 
 
 import warnings
 from collections.abc import Iterable
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from .traffic import Traffic
 
 PROBE_EVERY = 500  # Requests between probes of the silent arms; down to a fifth of that where few pulls are answered.
 CHECK_EVERY = 16  # Requests between tries of another arm, while nothing at all is answered.
+LONGEST_BLOCK = 200
 KNOWN, NOTHING = 1e12, 1e-9  # A count that leaves no doubt, and a mean that takes an arm out of the running.
 
 
@@ -26,14 +26,14 @@ class Server:
         self.policy, self.positions = policy, {arm: position for position, arm in enumerate(policy.arms)}
         self.reference = len(policy.arms) - 1 if isinstance(policy.constraint, KnownReference) else None
         self.traffic = Traffic(*([0] * len(policy.arms) for _ in range(5)))  # type: ignore[arg-type]
-        self.barred: set[int] = set()  # The arms that the request in hand may not go to.
+        self.barred: set[int] = set()  # The arms that the latest request may not go to.
 
-    def position(self, arm: Arm) -> int | None:
+    def position(self, name: Arm) -> int | None:
         """The position of a named arm, or None for one that is retired or comes after the reference."""
         policy = self.policy
-        if not (isinstance(arm, str | Integral) and (arm in policy._all_costs or arm in policy._loaded)):
-            raise ValueError(f"arm {shown(arm)} is not one that this policy knows; it plays {list(policy.arms)}")
-        return self.positions.get(arm)
+        if not (isinstance(name, (str, int, np.integer)) and (name in policy._all_costs or name in policy._loaded)):
+            raise ValueError(f"arm {shown(name)} is not one that this policy knows; it plays {list(policy.arms)}")
+        return self.positions.get(name)
 
     def update(self, name: Arm, reward: float) -> None:
         """See `Policy.update`."""
@@ -42,7 +42,7 @@ class Server:
         if arm is None:
             return
         policy.observe(arm, 1, reward)
-        if policy.sent[arm] < policy.received[arm]:  # This policy did not send it.
+        if policy.sent.item(arm) < policy.received.item(arm):  # This policy did not send it.
             policy.sent[arm] = policy.received[arm]
         else:
             self.traffic.answer(arm)
@@ -50,28 +50,29 @@ class Server:
     def select(self, exclude: Any) -> int:
         """See `Policy.select`."""
         policy, traffic = self.policy, self.traffic
-        names = exclude if isinstance(exclude, Iterable) and not isinstance(exclude, str) else [exclude]
-        excluded = {arm for name in names if name is not None and (arm := self.position(name)) is not None}
-        if len(excluded) == len(policy.arms):
-            raise ValueError(f"exclude leaves no arm to pull; this policy plays {list(policy.arms)}")
+        excluded = set() if exclude is None else self._excluded(exclude)
         for arm in traffic.review():
             mend = "it is the reference, so it gets every request" if arm == self.reference else "it gets only probes"
             warnings.warn(f"arm {policy.arms[arm]!r} is silent: until a reward of it comes, {mend}", stacklevel=3)
 
-        silent = [arm for arm in traffic.silent if arm not in excluded]
+        silent = traffic.silent and [arm for arm in traffic.silent if arm not in excluded]
         if self.reference in silent:
             arm = self.reference
         elif silent and traffic.clock % int(PROBE_EVERY * max(traffic.share, 0.2)) == 0:
             arm = min(silent, key=traffic.last_sent.__getitem__)
         else:
-            self.barred = excluded.union(silent) if len(excluded) + len(silent) < len(policy.arms) else excluded
-            try:
-                arm = self._from_rule(keep_block=not excluded)
-            finally:
-                self.barred = set()
+            self.barred = excluded.union(silent) if 0 < len(silent) < len(policy.arms) - len(excluded) else excluded
+            arm = self._from_rule(keep_block=not excluded)
         policy.sent[arm] += 1
         traffic.send(arm)
         return arm
+
+    def _excluded(self, exclude: Any) -> set[int]:
+        names = exclude if isinstance(exclude, Iterable) and not isinstance(exclude, str) else [exclude]
+        excluded = {arm for name in names if (arm := self.position(name)) is not None}
+        if len(excluded) == len(self.positions):
+            raise ValueError(f"exclude leaves no arm to pull; this policy plays {list(self.positions)}")
+        return excluded
 
     def _from_rule(self, keep_block: bool) -> int:
         """The next pull of the policy's block, or a stand-in for it."""
@@ -138,4 +139,5 @@ class Server:
             if arm == self.reference or means[arm] <= NOTHING:
                 return self._stand_in(usable), 1
             means[arm] = NOTHING
-        return arm, block[1] * min(int(1 / self.traffic.share), 10)  # A rule asks for rewards, which take more pulls.
+        # A rule asks for rewards, which take more pulls. But a late reward must not have to wait out a long block.
+        return arm, min(block[1] * min(int(1 / self.traffic.share), 10), LONGEST_BLOCK)

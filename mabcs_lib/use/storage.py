@@ -60,7 +60,11 @@ def load_results(path: str | Path) -> Result | pd.DataFrame:
     )
     runs = about.get("runs", len(table) // len(about["policies"]))
     result = Result.empty(problem, about["policies"], runs, about["seed"], np.array(about["checkpoints"]))
-    table = result._rows().merge(table, on=["policy", "run"]) if len(table) == result.final_arms.size else table[:0]
+    table = (
+        pd.DataFrame(result._rows()).merge(table, on=["policy", "run"])
+        if len(table) == result.final_arms.size
+        else table[:0]
+    )
     if len(table) != result.final_arms.size or table.duplicated(["policy", "run"]).any() or not runs:
         raise ValueError(f"{path} has lost or gained runs since it was saved; filter a result's tables, not its file")
     result.curves.flat[:] = np.stack([np.stack(table[column].to_list()) for column in REGRETS], axis=1)

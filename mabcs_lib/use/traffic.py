@@ -33,11 +33,13 @@ class Traffic:
 
     def send(self, arm: int) -> None:
         """Note a pull."""
-        self.in_flight[arm] = 1 + (self.in_flight[arm] if self.last_sent[arm] >= self._lost_before() else 0)
+        if self.in_flight[arm] and self.last_sent[arm] < self._lost_before():
+            self.in_flight[arm] = 0
         self.clock += 1
+        self.in_flight[arm] += 1
         if not self.unanswered[arm]:
-            self.first_sent[arm] = self.clock
-        if not self.is_overdue(arm):
+            self.first_sent[arm] = self.overdue_at[arm] = self.clock
+        elif not self.is_overdue(arm):
             self.overdue_at[arm] = self.clock
         self.unanswered[arm] += 1
         self.last_sent[arm] = self.clock
@@ -51,8 +53,9 @@ class Traffic:
             self.silent.remove(arm)
             self.in_flight[arm] = 0
         else:
-            waiting_from = min(self.last_sent[arm], max(self.quiet_from, self.first_sent[arm]))
-            self.longest_wait = max(self.longest_wait, self.clock - waiting_from)
+            if self.clock - self.first_sent[arm] > self.longest_wait:
+                waiting_from = min(self.last_sent[arm], max(self.quiet_from, self.first_sent[arm]))
+                self.longest_wait = max(self.longest_wait, self.clock - waiting_from)
             self.answers += 1
             self.answered_pulls += self.unanswered[arm]
         self.in_flight[arm] = max(self.in_flight[arm] - 1 / self.share, 0)
@@ -76,7 +79,7 @@ class Traffic:
 
     def review(self) -> list[int]:
         """After a delivery of rewards, work out which arms are silent. Returns those that were not before."""
-        if self.answered_at < self.clock or max(self.unanswered) < OVERDUE:
+        if self.answered_at < self.clock or not any(self.unanswered) or max(self.unanswered) < OVERDUE:
             return []
         before, self.silent = self.silent, []
         for arm, missed in enumerate(self.unanswered):

@@ -116,7 +116,7 @@ class Policy:
             f"{len(self.arms) - 1} and at least 1 pull, not {block!r}"
         )
 
-    def select(self, exclude: Arm | Iterable[Arm] = ()) -> Arm:
+    def select(self, exclude: Arm | Iterable[Arm] | None = None) -> Arm:
         """The name of the arm to pull now, other than those in `exclude`. Earlier pulls need not have been answered."""
         return self.arms[self._server.select(exclude)]
 

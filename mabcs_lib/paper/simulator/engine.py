@@ -19,11 +19,11 @@ Draw = Callable[[int, int], float]
 
 
 def _run_confidence(side: int, policy: CSUCB, _: Instance, run: loops.Run, left: int) -> int:
-    return loops.run_confidence(run, left, policy._terms, math.sqrt(2 * math.log(policy.horizon)), side)
+    return loops.run_confidence(policy.rng, run, left, policy._terms, math.sqrt(2 * math.log(policy.horizon)), side)
 
 
 def _run_thompson(policy: CSTS, instance: Instance, run: loops.Run, left: int) -> int:
-    rng, _, counts, sums, out = run
+    rng, (_, counts, sums, out) = policy.rng, run
     used = thompson.run(out, left, rng, instance.means, counts, policy.successes, policy.constraint.factor)
     sums[:] = policy.successes  # The loop draws successes, never the rewards behind them.
     return used
@@ -31,17 +31,17 @@ def _run_thompson(policy: CSTS, instance: Instance, run: loops.Run, left: int) -
 
 def _run_imed(policy: CSIMED, _: Instance, run: loops.Run, left: int) -> int:
     arms = (policy.received.astype(float), policy.estimates(), policy.relative_costs)
-    return loops.run_imed(run, left, policy._terms, arms, policy.doubt)
+    return loops.run_imed(policy.rng, run, left, policy._terms, arms, policy.doubt)
 
 
 # By exact type, since a subclass may have changed the rule that the compiled loop follows.
 LOOPS: dict[type[Policy], Callable[..., int]] = {
     CSUCB: partial(_run_confidence, +1),
     CSETC: partial(_run_confidence, -1),
-    FTUCB: lambda policy, _, run, left: loops.run_threshold(run, left, policy._terms),
+    FTUCB: lambda policy, _, run, left: loops.run_threshold(policy.rng, run, left, policy._terms),
     CSTS: _run_thompson,
     CSIMED: _run_imed,
-    CSLUCB: lambda policy, _, run, left: loops.run_lucb(run, left, policy._terms, policy.delta),
+    CSLUCB: lambda policy, _, run, left: loops.run_lucb(policy.rng, run, left, policy._terms, policy.delta),
 }
 
 
@@ -62,7 +62,7 @@ def play(policy: Policy, instance: Instance, checkpoints: np.ndarray | None = No
     blocks = np.empty((BLOCKS_PER_BATCH, 2), dtype=np.int64)
     while left := policy.horizon - int(counts.sum()):
         if loop:
-            used = loop(policy, instance, (policy.rng, instance.law, policy.received, policy.reward_sums, blocks), left)
+            used = loop(policy, instance, (instance.law, policy.received, policy.reward_sums, blocks), left)
             policy.sent[:] = policy.received
         else:
             used = _run_in_python(policy, draw, blocks, left)

@@ -17,7 +17,7 @@ from ..policies import imed, lucb
 from ..policies.index import GROWTH
 
 NEVER = 2**60
-Run = tuple[Generator, Law, ndarray, ndarray, ndarray]  # The stream, the law, the counts, the reward sums and `out`.
+Run = tuple[Law, ndarray, ndarray, ndarray]  # The law of the rewards, the counts, the reward sums and `out`.
 
 
 @inlined
@@ -40,9 +40,9 @@ def draw_sum(rng: Generator, law: Law, arm: int, pulls: int) -> float:
 
 
 @inlined
-def _pull(run: Run, arm: int, pulls: int, used: int, left: int) -> tuple[int, int]:
+def _pull(rng: Generator, run: Run, arm: int, pulls: int, used: int, left: int) -> tuple[int, int]:
     """Play a block, and return the new `used` and `left`."""
-    (rng, law, counts, sums, out), pulls = run, min(pulls, left)
+    (law, counts, sums, out), pulls = run, min(pulls, left)
     sums[arm] += draw_sum(rng, law, arm, pulls)
     counts[arm] += pulls
     out[used, 0], out[used, 1] = arm, pulls
@@ -59,9 +59,9 @@ def _pulls_above(level: float, count: int, total: float, width: float) -> int:
 
 
 @compiled
-def run_confidence(run: Run, left: int, terms: Terms, width: float, side: int) -> int:
+def run_confidence(rng: Generator, run: Run, left: int, terms: Terms, width: float, side: int) -> int:
     """Play CS-UCB (`side` +1) or CS-ETC (−1), in blocks within which no rewards could change the choice."""
-    (_, _, counts, sums, out), (g, first_gate, _) = run, terms
+    (_, counts, sums, out), (g, first_gate, _) = run, terms
     upper, gating = np.empty(len(counts)), np.empty(len(counts))  # `gating` is the bound that sets the threshold.
     used, stale = 0, range(len(counts))
     while left and used < len(out):
@@ -84,14 +84,14 @@ def run_confidence(run: Run, left: int, terms: Terms, width: float, side: int) -
             pulls = _pulls_above(best_cheaper / g, counts[arm], sums[arm], side * width) if best_cheaper else 1
         else:
             pulls = _pulls_above(bar_of_others, counts[arm], sums[arm], width)
-        (used, left), stale = _pull(run, arm, pulls, used, left), range(arm, arm + 1)
+        (used, left), stale = _pull(rng, run, arm, pulls, used, left), range(arm, arm + 1)
     return used
 
 
 @compiled
-def run_threshold(run: Run, left: int, terms: Terms) -> int:
+def run_threshold(rng: Generator, run: Run, left: int, terms: Terms) -> int:
     """Play FT-UCB, in such blocks too."""
-    (rng, _, counts, sums, out), threshold, used = run, terms[2], 0
+    (_, counts, sums, out), threshold, used = run, terms[2], 0
     while left and used < len(out):
         t = counts.sum() + 1
         width = math.sqrt(2 * math.log(t))
@@ -105,30 +105,30 @@ def run_threshold(run: Run, left: int, terms: Terms) -> int:
             log_return = min(log_return, counts[arm] * (threshold - mean) ** 2 / 2)
         else:
             arm, pulls = int(rng.integers(0, len(counts))), 1
-        used, left = _pull(run, arm, pulls, used, left)
+        used, left = _pull(rng, run, arm, pulls, used, left)
     return used
 
 
 @compiled
-def run_lucb(run: Run, left: int, terms: Terms, delta: float) -> int:
+def run_lucb(rng: Generator, run: Run, left: int, terms: Terms, delta: float) -> int:
     """Play CS-LUCB. Only the pulled arm's interval moves."""
-    (_, _, counts, sums, out), used = run, 0
+    (_, counts, sums, out), used = run, 0
     low, high = all_intervals(counts * 1.0, sums / np.maximum(counts, 1), delta)
     while left and used < len(out):
         arm = lucb.choice(counts, low, high, terms)
-        used, left = _pull(run, arm, 1 + counts[arm] // GROWTH, used, left)
+        used, left = _pull(rng, run, arm, 1 + counts[arm] // GROWTH, used, left)
         low[arm], high[arm] = interval(float(counts[arm]), sums[arm] / counts[arm], len(counts), delta)
     return used
 
 
 @compiled
-def run_imed(run: Run, left: int, terms: Terms, arms: imed.Arms, doubt: float) -> int:
+def run_imed(rng: Generator, run: Run, left: int, terms: Terms, arms: imed.Arms, doubt: float) -> int:
     """Play CS-IMED, weighing again only the doubts that a block has touched."""
-    (_, _, counts, sums, out), (weights, means, _), used = run, arms, 0
+    (_, counts, sums, out), (weights, means, _), used = run, arms, 0
     lead, end, doubts = imed.find_lead(means, terms), counts.sum() + left, np.full((len(counts), 3), np.nan)
     while left and used < len(out):
         arm = imed.choice(arms, lead, terms, doubt, end - left, doubts)
-        used, left = _pull(run, arm, 1 + counts[arm] // GROWTH, used, left)
+        used, left = _pull(rng, run, arm, 1 + counts[arm] // GROWTH, used, left)
         old_lead, old_mean = lead, means[arm]
         weights[arm], means[arm] = counts[arm], (sums[arm] + 0.5) / (counts[arm] + 1)
         lead = imed.find_lead(means, terms)

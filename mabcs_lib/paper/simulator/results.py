@@ -64,39 +64,42 @@ class Result:
         """What was solved."""
         return Problem(self.instance, self.constraint, self.horizon)
 
-    def _rows(self, **inner: Any) -> pd.DataFrame:
+    def _rows(self, **inner: Any) -> dict[str, Any]:
+        """The columns that number the rows of a table: policy, run and any inner one."""
         levels = {"policy": [policy["label"] for policy in self.policies], "run": range(self.counts.shape[1]), **inner}
-        return pd.MultiIndex.from_product(list(levels.values()), names=list(levels)).to_frame(index=False)
+        places = np.indices([len(level) for level in levels.values()]).reshape(len(levels), -1)
+        return {name: pd.Index(level)[place] for (name, level), place in zip(levels.items(), places, strict=True)}
 
     @cached_property
     def regret(self) -> pd.DataFrame:
         """policy, run, t, cost_regret and quality_regret, at the checkpoints."""
-        cost, quality = np.moveaxis(self.curves, 2, 0)
-        return self._rows(t=self.checkpoints).assign(cost_regret=cost.ravel(), quality_regret=quality.ravel())
+        cost, quality = np.moveaxis(self.curves, 2, 0).reshape(2, -1)
+        return pd.DataFrame(self._rows(t=self.checkpoints) | {"cost_regret": cost, "quality_regret": quality})
 
     @cached_property
     def final(self) -> pd.DataFrame:
         """policy, run, cost_regret and quality_regret, at the horizon."""
-        cost, quality = self.curves[..., -1].reshape(-1, 2).T
-        return self._rows().assign(cost_regret=cost, quality_regret=quality)
+        return self.outcomes[["policy", "run", *REGRETS]]
 
     @cached_property
     def pulls(self) -> pd.DataFrame:
         """policy, run, arm and pulls, with a row for every arm."""
-        return self._rows(arm=list(self.instance.names)).assign(pulls=self.counts.ravel())
+        return pd.DataFrame(self._rows(arm=list(self.instance.names)) | {"pulls": self.counts.ravel()})
 
     @cached_property
     def outcomes(self) -> pd.DataFrame:
         """`final`, and: total_regret; the run's spend and its expected reward; final_arm, the arm most pulled in the
         last tenth of the run; and wrong_arm, whether pulling that arm adds regret."""
         has_regret = self.constraint.solve(self.instance).regret_per_pull.sum(axis=0) > 0
-        return self.final.assign(
-            total_regret=self.curves[..., -1].sum(axis=2).ravel(),
-            spend=(self.counts * self.instance.costs).sum(axis=2).ravel(),
-            reward=(self.counts * self.instance.means).sum(axis=2).ravel(),
-            final_arm=[self.instance.names[arm] for arm in self.final_arms.ravel()],
-            wrong_arm=has_regret[self.final_arms.ravel()],
-        )
+        cost, quality = self.curves[..., -1].reshape(-1, 2).T
+        columns = {
+            "total_regret": cost + quality,
+            "spend": (self.counts * self.instance.costs).sum(axis=2).ravel(),
+            "reward": (self.counts * self.instance.means).sum(axis=2).ravel(),
+            "final_arm": [self.instance.names[arm] for arm in self.final_arms.ravel()],
+            "wrong_arm": has_regret[self.final_arms.ravel()],
+        }
+        return pd.DataFrame(self._rows() | {"cost_regret": cost, "quality_regret": quality} | columns)
 
     @cached_property
     def yardsticks(self) -> "Result":

@@ -84,7 +84,7 @@ def sweep(
         for (key, _), simulated in zip(cells, results, strict=True)
         for result in ([simulated, simulated.yardsticks] if yardsticks else [simulated])
     ]
-    table = pd.concat(parts, ignore_index=True)
+    table = pd.concat(parts, ignore_index=True).astype({"final_arm": str})
     settings = {
         "instances": [{"key": key, **instance.to_dict()} for key, instance in named],
         "constraints": [constraint.to_dict() for constraint in rules],
@@ -98,7 +98,7 @@ def sweep(
 
 
 def _cell_rows(key: Any, result: Result, over_time: bool) -> pd.DataFrame:
-    rows = result.outcomes.astype({"final_arm": str})
+    rows = result.outcomes
     if over_time:
         rows = rows.drop(columns=["cost_regret", "quality_regret"]).merge(result.regret, on=["policy", "run"])
         rows["total_regret"] = rows["cost_regret"] + rows["quality_regret"]

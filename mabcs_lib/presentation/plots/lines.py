@@ -86,7 +86,7 @@ def spend_and_reward(
 ) -> Figure:
     """What a pull costs and earns on average, learning included, in a sweep of one problem over horizons."""
     rates = sweep.assign(**{spend: sweep["spend"] / sweep["horizon"], reward: sweep["reward"] / sweep["horizon"]})
-    bar = rates.drop_duplicates("horizon").assign(policy="threshold", **{spend: np.nan, reward: sweep["threshold"]})
+    bar = rates.assign(policy="threshold", **{spend: np.nan, reward: sweep["threshold"]}).drop_duplicates("horizon")
     figure = curves(rates, "horizon", [spend, reward], title, log="x", limits=bar)
     figure.axes[0].set_yscale(scale)
     return figure

@@ -61,6 +61,7 @@ def start(figure_dir: str | Path | None = None) -> Callable[[Figure, str], None]
             folder = Path(str(figure_dir)).expanduser()
             folder.mkdir(parents=True, exist_ok=True)
             figure.savefig(folder / f"{name}.png", dpi=120)
+            figure.set_layout_engine("none")  # It is laid out now, and that is most of the time that a drawing takes.
             figure.savefig(folder / f"{name}.pdf")
         plt.show()
 
@@ -122,6 +123,8 @@ def log_axis(ax: Axes, axis: str, values: pd.Series) -> None:
     if values.min() > 0:
         set_scale("log")
         ax.set(**{f"{axis}lim": (values.min() / 2, values.max() * 2)})
+        if values.max() > 10 * values.min():  # Then minor ticks are unlabelled, and only slow.
+            getattr(ax, f"{axis}axis").minorticks_off()
     else:
         set_scale("symlog", linthresh=1, linscale=0.7)
         ax.set(**{f"{axis}lim": (-0.4, 3 * max(3, values.max()))})
