@@ -61,28 +61,28 @@ def live():
             arm = select()
             update(arm, int(luck < means[arm]))
 
-    def microseconds(start, requests=20_000):
-        serve(start, 100)
-        return 1e6 * seconds(partial(serve, start, requests), repeats=5) / requests
-
     def start_ours(name, constraint):
         policy = mabcs.make_policy(name, COSTS, constraint, HORIZON, seed=0)
         return policy.select, policy.update
 
     def start_theirs():
+        from pybandits.smab import SmabBernoulliCC
+
         rival = SmabBernoulliCC.cold_start(action_ids_cost=COSTS, subsidy_factor=0.1)
         return lambda: rival.predict()[0][0], lambda arm, reward: rival.update([arm], [reward])
 
-    theirs = np.nan
-    if importlib.util.find_spec("pybandits"):
-        from pybandits.smab import SmabBernoulliCC
-
-        theirs = microseconds(start_theirs)
-        yield {"policy": "pybandits", "µs": theirs, "ratio": 1}
     constraints = (mabcs.KnownReference("Drama"), mabcs.FixedThreshold(0.73), NEAR_BEST)
-    for name, constraint in {name: c for c in constraints for name in mabcs.policies_for(c)}.items():
-        ours = microseconds(partial(start_ours, name, constraint))
-        yield {"policy": name, "µs": ours, "ratio": theirs / ours}
+    fitting = {name: constraint for constraint in constraints for name in mabcs.policies_for(constraint)}
+    starts = {name: (partial(start_ours, name, constraint), 20_000) for name, constraint in fitting.items()}
+    if importlib.util.find_spec("pybandits"):
+        starts["pybandits"] = (start_theirs, 2000)  # Its time does not change with its history.
+    # In turn, so that a slow spell of the machine falls on all alike.
+    rounds = [
+        {name: 1e6 * seconds(partial(serve, *start), 1) / start[1] for name, start in starts.items()} for _ in range(11)
+    ]
+    medians = pd.DataFrame(rounds).median()
+    for name, ours in medians.items():
+        yield {"policy": name, "µs": ours, "ratio": medians.get("pybandits", np.nan) / ours}
 
 
 def scaling():
@@ -120,8 +120,8 @@ def loading():
 
 def in_a_process(call):
     """The median time and peak memory of a call, over three processes."""
-    script = f"import resource, timeit, pandas as pd, mabcs_lib as mabcs; t = timeit.timeit(lambda: {call}, number=1)"
-    script += "; print(t, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)"
+    script = f"import re, timeit, pandas as pd, mabcs_lib as mabcs; t = timeit.timeit(lambda: {call}, number=1)"
+    script += "; print(t, int(re.search(r'VmHWM:\\s*(\\d+)', open('/proc/self/status').read())[1]) / 1024)"
     runs = [subprocess.check_output([sys.executable, "-c", script]).split() for _ in range(3)]
     return dict(zip(["s", "peak MB (Linux)"], np.median(np.array(runs, float), axis=0), strict=True))
 

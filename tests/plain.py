@@ -142,7 +142,7 @@ def imed_arm(counts, sums, costs, gates, g, fixed, doubt):
     threshold = g * m[top] if gates else fixed
     leader = next((k for k in range(len(m)) if m[k] >= threshold), None)
     leader_cost = 2 if leader is None else costs[leader]
-    price = np.maximum(costs - leader_cost, 0) + np.maximum(threshold - m, 0) + 0.01 + 0.5 / np.sqrt(counts)
+    prices = np.maximum(costs - leader_cost, 0) + np.maximum(threshold - m, 0) + 0.01 + 0.5 / np.sqrt(counts)
 
     def settle(low, falling, high, stake, divisor):
         def evidence(x):
@@ -150,12 +150,15 @@ def imed_arm(counts, sums, costs, gates, g, fixed, doubt):
                 counts[j] * d(m[j], x) for j in falling if (m[j] - x) * side > 0
             )
 
-        side, k, e = 1 if low != leader else -1, low, counts[low] * d(m[low], threshold)
+        side, k, e = 1 if low != leader else -1, low, counts[low] * d(m[low], threshold) / divisor
+        price = prices.copy()
         if high is not None:
             span = sorted([min(m[low] / g, 1 - 1e-12), m[high]])
             x = minimize_scalar(evidence, bounds=span, options={"xatol": 1e-13}).x
-            k, e = high if d(m[high], x) / price[high] > d(m[low], g * x) / price[low] else low, evidence(x)
-        e /= divisor
+            e = evidence(x) / divisor
+            if high == leader:
+                price[leader] += stake * math.exp(-e) / math.sqrt(2 * math.pi * (1 + 2 * e))
+            k = high if d(m[high], x) / price[high] > d(m[low], g * x) / price[low] else low
         return e + math.log(2 * math.pi * (1 + 2 * e)) / 2 + math.log(counts[k] * price[k] / stake), k
 
     indices = [] if leader is None else [(math.log(counts.sum()), leader)]

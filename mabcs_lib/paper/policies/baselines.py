@@ -6,7 +6,9 @@ from typing import ClassVar
 import numpy as np
 
 from ..checks import Block, real_number
+from ..compiler import compiled
 from ..constraints import FixedThreshold, KnownReference, SubsidizedBest, first_feasible
+from ..intervals import cheapest_reaching, largest
 from .index import IndexPolicy
 
 
@@ -71,8 +73,17 @@ class CSTS(IndexPolicy):
         return self.successes / np.maximum(self.received, 1)
 
     def choose(self, counts: np.ndarray, means: np.ndarray) -> Block:
-        successes = counts * means
-        # Beta(a, b) as a ratio of gammas: the very numbers that rng.beta would draw, in half the time.
-        a, b = self.rng.standard_gamma(1 + np.array([successes, counts - successes]).T.copy()).T
-        draws = a / (a + b)
-        return first_feasible(draws, self.constraint.threshold_for(self.arms, draws)), 1
+        # Beta(a, b) as a ratio of gammas: the very numbers that rng.beta would draw, in less time.
+        return _first_by_draws(self.rng.standard_gamma(_posteriors(counts, means)), self.constraint.factor), 1
+
+
+@compiled
+def _posteriors(counts: np.ndarray, means: np.ndarray) -> np.ndarray:
+    """A row an arm: 1 + successes, and 1 + failures."""
+    return np.column_stack((1 + counts * means, 1 + counts - counts * means))
+
+
+@compiled
+def _first_by_draws(gammas: np.ndarray, g: float) -> int:
+    draws = gammas[:, 0] / (gammas[:, 0] + gammas[:, 1])
+    return cheapest_reaching(draws, g * largest(draws))

@@ -66,28 +66,30 @@ def _weigh(arm: int, arms: Arms, lead: Lead, terms: Terms, doubt: float) -> tupl
     (counts, means, costs), (leader, top, threshold), (g, first_gate, _) = arms, lead, terms
     leader_cost = costs[leader] if leader < len(costs) else 2.0  # Without a leader, every arm counts as cheaper.
 
-    def price(k: int) -> float:
-        return max(costs[k] - leader_cost, 0) + max(threshold - means[k], 0) + LEAST_PRICE + 0.5 / math.sqrt(counts[k])
-
     if costs[arm] < leader_cost:  # Might this cheaper arm be feasible?
-        stake, low, high, level = leader_cost - costs[arm], arm, top, 1.0
-        evidence, x = counts[arm] * divergence(means[arm], threshold) if top == len(costs) else 0.0, 0.0
+        stake, low, high = leader_cost - costs[arm], arm, top
+        evidence, x = counts[arm] * divergence(means[arm], threshold), 1.0
         if top < len(costs):
             evidence, x = _refutation(counts, means, arm, top, first_gate, g)
-            level = x
-        evidence /= doubt
+        evidence, level = evidence / doubt, x
     else:  # Might this gate lift the threshold above the leader?
         stake, low, high, level = CAUTION * min(1 / math.sqrt(counts[arm]), g - means[leader]), leader, arm, 1.0
         if arm < first_gate or arm == leader or stake <= 0:
             return math.inf, arm, level
         x = _meeting_point(counts[leader], means[leader], counts[arm], means[arm], g)
         evidence = counts[leader] * divergence(means[leader], g * x) + counts[arm] * divergence(means[arm], x)
+    normaliser = math.sqrt(2 * math.pi * (1 + 2 * evidence))
+
+    def price(k: int) -> float:
+        regret = max(costs[k] - leader_cost, 0) + max(threshold - means[k], 0)
+        if k == leader == high:  # The leader is not free if the cheaper arm would do.
+            regret = stake * math.exp(-evidence) / normaliser
+        return regret + LEAST_PRICE + 0.5 / math.sqrt(counts[k])
 
     witness = low  # Either side can settle the doubt: take the one that gives more evidence for its price.
     if high < len(costs) and divergence(means[high], x) / price(high) > divergence(means[low], g * x) / price(low):
         witness = high
-    outlay = counts[witness] * price(witness)
-    return evidence + math.log(math.sqrt(2 * math.pi * (1 + 2 * evidence)) * outlay / stake), witness, level
+    return evidence + math.log(normaliser * counts[witness] * price(witness) / stake), witness, level
 
 
 @compiled

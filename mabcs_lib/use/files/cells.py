@@ -2,6 +2,8 @@
 
 import math
 import re
+import sys
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -18,7 +20,12 @@ COUNTS = ("trials", "successes")
 
 
 def parse_column(cells: pd.Series, role: str, table_has_commas: bool, may_be_unknown: bool) -> pd.Series:
-    """A column as floats. Each distinct cell is parsed once, since a log repeats a few."""
+    """A column as floats, with NaN for an empty cell."""
+    with suppress(ValueError, TypeError):  # The usual case, quickly: plain numbers, all in range.
+        plain = cells.astype(float)
+        most = 1 if role in ("mean", "reward") else sys.float_info.max
+        if not table_has_commas and role not in COUNTS and plain.between(0, most).sum() == cells.count():
+            return plain
     distinct = cells.dropna().drop_duplicates()
     marks = {"."}  # The decimal marks that the column shows.
     if table_has_commas:
@@ -57,8 +64,6 @@ def _decimal_mark(text: str) -> str:
 
 def _parsed(cell: str, role: str, marks: set[str]) -> float:
     """The value of text such as 0.74, 74.2%, $0.46, 0,46 €, 1,234.50 or PASS."""
-    if marks == {"."} and role not in COUNTS and cell.replace(".", "", 1).isdecimal():
-        return float(cell)  # The usual case, quickly.
     if cell.casefold() in GRADES:
         return GRADES[cell.casefold()]
     text = _bare(cell)
