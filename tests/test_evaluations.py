@@ -46,7 +46,7 @@ def test_a_log_and_a_sheet_are_one_instance_in_every_format(suffix, tmp_path):
 
 @pytest.mark.parametrize("suffix", ["csv.gz", "jsonl", "parquet", "xlsx"])
 def test_a_file_that_is_not_what_its_suffix_says_is_named(suffix, load):
-    with pytest.raises(ValueError, match=f"my.{suffix}"):
+    with pytest.raises(ValueError, match=f"my.{suffix}.*(JSON Lines|Parquet|its suffix)"):
         load("arm,mean,cost\na,0.5,1\n", f"my.{suffix}")
 
 
@@ -59,6 +59,12 @@ def test_nested_fields_have_dotted_names_and_numbers_as_names_are_text(load):
 def test_the_rows_of_one_task_and_arm_are_one_reward(load):
     text = "arm,reward,cost,task\na,1,1,x\na,1,1,x\na,0,1,x\na,0,1,x\na,1,1,y\n"
     assert [(log.means[0], log.trials[0]) for log in (load(text), load(text, task="task"))] == [(0.6, 5), (0.75, 2)]
+
+
+def test_frames_that_were_joined_may_repeat_their_row_labels():
+    log, sheet = (pd.concat([table[:2], table[2:].reset_index(drop=True)]) for table in (LOG, SHEET))
+    assert mabcs.Instance.from_frame(log, arm="model", reward="score", cost="usd", task="id") == CLEAN
+    assert mabcs.Instance.from_frame(sheet, costs=COSTS) == CLEAN
 
 
 def test_grades_in_words_and_rounding_errors(load):

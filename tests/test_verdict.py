@@ -110,9 +110,14 @@ def test_a_policy_decides_as_its_evidence_does(constraint):
     pd.testing.assert_frame_equal(live.decide().table, mabcs.decide(evaluated(30), constraint).table, atol=0.03)
 
 
+def test_cs_lucb_decides_at_its_own_risk():
+    policy = mabcs.make_policy("cs-lucb", {"a": 1}, BEST, delta=0.2)
+    assert (policy.decide().delta, policy.decide(0.05).delta) == (0.2, 0.05)
+
+
 def test_three_passes_of_three_are_no_certainty_and_both_functions_give_the_same_chances():
     arms, constraint = evaluated(3, [1, 1], [1, 2]), mabcs.FixedThreshold(0.8)
-    shares = mabcs.bootstrap_optimal_arm(arms, constraint)
+    shares = mabcs.bootstrap_optimal_arm(arms, constraint, seed="0")  # As papermill may pass it.
     assert shares["a"] == pytest.approx(stats.beta(3.5, 0.5).sf(0.8), abs=0.015)
     assert shares[["a", "b"]].tolist() == mabcs.decide(arms, constraint).table["chance"].tolist()
     assert mabcs.bootstrap_optimal_arm(evaluated(10**6), BEST).to_dict() == {"b": 1.0}

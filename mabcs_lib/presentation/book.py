@@ -59,7 +59,7 @@ def _smaller(png: bytes) -> bytes:
 def export_html(folder: Path) -> None:
     """Build the book from the committed outputs. A warning, such as a dead link, fails the build."""
     with TemporaryDirectory() as scratch:  # myst-nb writes its images beside the pages' folder.
-        options = ["--quiet", "--fail-on-warning", "--jobs", "auto", "--doctree-dir", f"{scratch}/trees"]
+        options = ["--quiet", "--fail-on-warning", "--doctree-dir", f"{scratch}/trees"]
         subprocess.run([sys.executable, "-m", "sphinx", *options, NOTEBOOKS, f"{scratch}/book"], check=True)
         shutil.copytree(f"{scratch}/book", folder, dirs_exist_ok=True)
     print(f"The book starts at {Path(folder, 'index.html')}")

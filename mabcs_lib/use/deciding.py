@@ -1,5 +1,6 @@
 """From an evaluation to a decision."""
 
+import math
 from functools import partial
 
 import pandas as pd
@@ -31,7 +32,7 @@ def bootstrap_optimal_arm(
     instance: Instance, constraint: Constraint, resamples: int = DRAWS, seed: int = 0
 ) -> pd.Series:
     """The chances of `decide`, likeliest first, for the arms that have any."""
-    arms = decide(instance, constraint).arms
+    arms, seed = decide(instance, constraint).arms, whole_number("seed", seed, 0, math.inf)
     shares = shares_optimal(instance_draws(instance, whole_number("resamples", resamples), seed), arms, constraint)
     chances = pd.Series(shares, [*arms, "(none is feasible)"], name="share").rename_axis("arm")
     return chances[chances > 0].sort_values(ascending=False, kind="stable")

@@ -1,5 +1,7 @@
 """CS-LUCB, this project's policy with a guarantee. Notebook 14 proves it."""
 
+from typing import Any
+
 from numpy import ndarray
 
 from ..checks import Block
@@ -16,6 +18,10 @@ class CSLUCB(IndexPolicy):
 
     def start(self, delta: float = 0.01) -> None:
         self.delta = risk(delta)
+
+    def decide(self, delta: float | None = None) -> Any:
+        """The verdict so far, by default at this policy's own risk."""
+        return super().decide(self.delta if delta is None else delta)
 
     def choose(self, counts: ndarray, means: ndarray) -> Block:
         arm = choice(counts, *all_intervals(counts, means, self.delta), self._terms)

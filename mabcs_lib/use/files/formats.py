@@ -33,13 +33,20 @@ def read_cells(path: Path, encoding: str, read_header: HeaderReader) -> pd.DataF
         with (gzip.open if name.endswith(".gz") else open)(path, "rt", encoding=encoding) as lines:
             if not name.removesuffix(".gz").endswith((".jsonl", ".ndjson")):
                 return _read_text(lines, read_header)
-            parts = pd.read_json(
-                lines, lines=True, chunksize=50_000, dtype=False, convert_dates=False, precise_float=True
-            )
-            table = pd.concat([pd.DataFrame(), *map(_flattened, parts)], ignore_index=True)
+            table = _read_json_lines(lines)
     if (names := read_header(list(table.columns)).roles.get("arm")) is not None:
         table.isetitem(names, table.iloc[:, names].map(str, na_action="ignore"))
     return table.set_axis(table.index + 1)
+
+
+def _read_json_lines(lines: Any) -> pd.DataFrame:
+    parts = pd.read_json(lines, lines=True, chunksize=50_000, dtype=False, convert_dates=False, precise_float=True)
+    try:
+        return pd.concat([pd.DataFrame(), *map(_flattened, parts)], ignore_index=True)
+    except UnicodeError:
+        raise
+    except ValueError as error:
+        raise ValueError(f"this is not JSON Lines, with one whole object on each line ({error})") from error
 
 
 def _flattened(table: pd.DataFrame) -> pd.DataFrame:
