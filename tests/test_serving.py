@@ -70,7 +70,7 @@ def test_when_the_chosen_arm_falls_silent_the_next_good_one_serves_until_it_retu
 
 
 @every_built_in
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error:arm .* is silent")
 @pytest.mark.parametrize(("share", "batch", "delay"), [(0.05, 1, 0), (0.05, 1000, 0), (1, 1000, 0), (1, 1, 1000)])
 def test_rewards_that_are_only_sparse_or_late_silence_no_arm(name, constraint, share, batch, delay):
     policy, rng, queue = new_policy(name, MODELS, constraint, 8000), np.random.default_rng(0), deque()
@@ -83,7 +83,7 @@ def test_rewards_that_are_only_sparse_or_late_silence_no_arm(name, constraint, s
     assert "silent" not in policy.to_frame()["status"].tolist()
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error:arm .* is silent")
 def test_an_outage_of_all_grading_silences_no_arm():
     chosen = serve(new_policy("cs-imed", MODELS, BEST, None), 12_000, lambda arm, t: not 5000 <= t < 10_000)
     assert chosen[5000:10_000].count("medium") > 4800

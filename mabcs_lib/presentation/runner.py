@@ -16,6 +16,7 @@ import joblib
 import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import ensure_event_loop
 
 from ..use.paths import NOTEBOOKS
 
@@ -86,6 +87,8 @@ def _run(out: Path, notebook: Path, parameters: dict[str, Any]) -> bool:
         kept = f" The cells run so far are in {target}" if target.is_file() and target.stat().st_size else ""
         print(f"{notebook.stem} failed. {cause}.{kept}", file=sys.stderr)
         return False
+    finally:
+        ensure_event_loop().close()  # Jupyter leaves this thread's open.
     print(f"{notebook.stem}: {time.monotonic() - started:.0f} s", flush=True)
     return True
 
