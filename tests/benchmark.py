@@ -89,7 +89,7 @@ def scaling():
     """Time and peak traced memory at ten times the usual size, over those of 20 arms and 5e6 pulls."""
     wide = mabcs.Instance(np.tile(GENRES.means, 10) - np.repeat(np.arange(10), 20) / 200, np.tile(GENRES.costs, 10))
     sizes = {"200 arms": (wide, HORIZON, 1), "10× runs": (GENRES, HORIZON, 10), "T = 5e7": (GENRES, 5e7, 1)}
-    for name, runs in {"pe-cs": 100, "cs-ucb": 40, "cs-etc": 100, "cs-imed": 40, "cs-lucb": 40, "cs-ts": 2}.items():
+    for name, runs in {"pe-cs": 25, "cs-ucb": 10, "cs-etc": 25, "cs-imed": 10, "cs-lucb": 10, "cs-ts": 1}.items():
 
         def cost(instance, horizon, times, name=name, runs=runs):
             work = partial(mabcs.simulate, instance, NEAR_BEST, name, horizon, runs * times, n_jobs=1, progress=False)
@@ -162,7 +162,7 @@ def release():
     """Against commit 6d583a7: its README's simulation as a whole process, in seconds, and single runs, in ms."""
     readme = subprocess.check_output(["git", "show", f"{RELEASE}:README.md"], cwd=ROOT, text=True)
     example = ["-c", readme.split("```python\n")[1].split("router =")[0]]
-    yield {"what": "the README's simulation", **against_release(example, example, 5)}
+    yield {"what": "the README's simulation", **against_release(example, example, 15)}
 
     def runs(policy, arms, alphas, count):
         script = f"""
