@@ -1,0 +1,50 @@
+"""Notebooks after a reader's edit: other parameters, a file of their own, and cells that are run again."""
+
+import re
+
+import nbformat
+from helpers import ROOT
+from nbclient import NotebookClient
+
+from mabcs_lib.presentation.runner import Kernel
+
+OWN_FILE = "Model;Score;USD\nfree;55%;0\ngrößer;71%;0,02\nbig;93%;0,5\n"
+
+
+def printed(number, again=False, **parameters):
+    """What a notebook prints. With `again`, its cells then run once more, last first, and must print the same."""
+    (path,) = ROOT.glob(f"notebooks/{number}_*.ipynb")
+    notebook = nbformat.read(path, as_version=4)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    code[0].source += "".join(f"\n{name} = {value!r}" for name, value in parameters.items())
+    repeats = [nbformat.v4.new_code_cell(cell.source) for cell in code[:0:-1] if again]
+    notebook.cells = code + repeats
+    NotebookClient(notebook, kernel_manager_class=Kernel).execute()
+    texts = ["".join(output.get("text", "") for output in cell.outputs) for cell in notebook.cells]
+    assert texts[len(code) :] == texts[1 : len(code)][::-1][: len(repeats)]
+    return " ".join(" ".join(texts[: len(code)]).split())
+
+
+def own_file(folder):
+    (folder / "my.csv").write_text(OWN_FILE, encoding="cp1252")
+    columns = "{'arm': 'Model', 'mean': 'Score', 'cost': 'USD'}"
+    return {"instance": str(folder / "my.csv"), "columns": columns, "encoding": "cp1252", "horizon": "1e3", "runs": 2}
+
+
+def test_reuse_saves_samples_at_another_subsidy():
+    found = re.search(r"needed ([\d,]+) samples.*?needed ([\d,]+)\.", printed("02", again=True, alpha=0.1, runs=2))
+    with_reuse, without = (int(count.replace(",", "")) for count in found.groups())
+    assert with_reuse < without
+
+
+def test_routing_speaks_of_the_readers_own_models(tmp_path):
+    text = printed("10", alpha=0.025, **own_file(tmp_path))
+    assert "by default we take free as the present model. Within 2.5% of free" in text
+    assert "Within 2.5% of the best model, big, the optimal one is big." in text
+    assert not re.search(r"-\d+%|inf%|nan%", text)
+
+
+def test_a_table_without_trials_ends_in_an_answer(tmp_path):
+    text = printed("13", again=True, alpha=0.3, **own_file(tmp_path))
+    assert text.startswith("Use größer: its mean is 0.71, against a threshold of 0.651. It costs 96.0% less than big")
+    assert "A verdict needs trials." in text
