@@ -22,15 +22,11 @@ def real_number(name: str, value: Any, low: float = -math.inf, high: float = mat
         number = float(value)
     except (TypeError, ValueError):
         number = math.nan
-    if not (math.isfinite(number) and low <= number <= high):
-        span = (
-            f" from {round(low, 3):zg} to {round(high, 3):g}"
-            if high < math.inf
-            else f" of at least {low:g}"
-            if low > -math.inf
-            else ""
-        )
-        raise ValueError(f"{name} must be a finite number{span}, not {shown(value)}")
+    if not math.isfinite(number):
+        raise ValueError(f"{name} must be a finite number, not {shown(value)}")
+    if not low <= number <= high:
+        span = f"from {round(low, 3):zg} to {round(high, 3):g}" if high < math.inf else f"at least {low:g}"
+        raise ValueError(f"{name} must be {span}, not {shown(value)}")
     return number
 
 

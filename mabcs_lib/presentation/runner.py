@@ -22,16 +22,7 @@ from ..use.paths import NOTEBOOKS
 
 NAMES = ("reference", "instance", "figure_dir", "movielens_path")  # Here 3.10 is text, and not the number 3.1.
 INLINE = "module://matplotlib_inline.backend_inline"
-LONGEST = (
-    "06",
-    "09",
-    "15",
-    "14",
-    "12",
-    "04",
-    "10",
-    "05",
-)  # These start first, so that no core is left idle at the end.
+LONGEST = ("06", "09", "15", "14", "12", "04", "10", "05")  # These start first, so that no core idles at the end.
 
 
 class Kernel(AsyncKernelManager):

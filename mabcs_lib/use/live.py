@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..paper.checks import Arm
+from ..paper.checks import Arm, plain, real_number, unit_reward, whole_number
 from ..paper.constraints import Constraint, constraint_from_dict
 from ..paper.instance import Instance
 from ..paper.policies.base import Policy
 from ..paper.policies.registry import BUILT_IN, PolicyLike, as_recipe
 from . import saving
-from .evidence import load
+from .reports import COLUMNS
 
 
 def make_policy(
@@ -44,8 +44,25 @@ def make_policy(
         raise ValueError(f"evidence must be an instance with trials, or a table of arm, trials and mean: {evidence!r}")
     made = recipe.build(costs, constraint, horizon, seed, sigma, **options)
     if evidence is not None:
-        load(made, evidence)
+        _load(made, evidence)
     return made
+
+
+def _load(policy: Policy, rows: pd.DataFrame) -> None:
+    """Start a new policy from a table of evidence. Rows of one arm are pooled."""
+    if missing := [column for column in COLUMNS if column not in rows]:
+        raise ValueError(f"evidence needs the columns {COLUMNS}, but lacks {missing}")
+    checked_mean = unit_reward if policy.sigma is None else real_number
+    for arm, trials, mean in rows[COLUMNS].itertuples(index=False):
+        trials = whole_number(f"the trials of arm {arm!r} in evidence", trials, low=0)
+        total = trials * checked_mean(f"the mean of arm {arm!r} in evidence", mean) if trials else 0.0
+        earlier_trials, earlier_total = policy._loaded.get(arm, (0, 0.0))
+        policy._loaded[plain(arm)] = (earlier_trials + trials, earlier_total + total)
+    for position, arm in enumerate(policy.arms):
+        trials, total = policy._loaded.get(arm, (0, 0.0))
+        if trials:
+            policy.sent[position] += trials
+            policy.observe(position, trials, total)
 
 
 def policy_from_json(text: str, policy_class: type[Policy] | None = None) -> Policy:

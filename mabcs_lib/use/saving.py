@@ -23,7 +23,7 @@ def _state_names(policy: Any) -> list[str]:
 
 
 def policy_to_json(policy: Any) -> str:
-    """The text behind `Policy.to_json`."""
+    """The whole policy, random stream included, as text for `policy_from_json`."""
     stream = policy.rng.bit_generator.state
     saved = {
         "format": FORMAT,

@@ -55,21 +55,17 @@ def load_results(path: str | Path) -> Result | pd.DataFrame:
         raise ValueError(f"{path} has format version {about['version']}; this release reads up to version {VERSION}")
     if about["kind"] == "sweep":
         return table.assign(instance=table["instance"].map(json.loads)) if about.get("mixed_keys") else table
-    problem = Problem(
-        Instance.from_dict(about["instance"]), constraint_from_dict(about["constraint"]), about["horizon"]
-    )
+    instance, constraint = Instance.from_dict(about["instance"]), constraint_from_dict(about["constraint"])
+    problem = Problem(instance, constraint, about["horizon"])
     runs = about.get("runs", len(table) // len(about["policies"]))
     result = Result.empty(problem, about["policies"], runs, about["seed"], np.array(about["checkpoints"]))
-    table = (
-        pd.DataFrame(result._rows()).merge(table, on=["policy", "run"])
-        if len(table) == result.final_arms.size
-        else table[:0]
-    )
-    if len(table) != result.final_arms.size or table.duplicated(["policy", "run"]).any() or not runs:
+    expected = pd.DataFrame(result._rows())
+    in_order = expected.merge(table, on=["policy", "run"]).drop_duplicates(["policy", "run"])
+    if not len(table) == len(in_order) == len(expected) > 0:
         raise ValueError(f"{path} has lost or gained runs since it was saved; filter a result's tables, not its file")
-    result.curves.flat[:] = np.stack([np.stack(table[column].to_list()) for column in REGRETS], axis=1)
-    result.counts.flat[:] = np.stack(table["pulls"].to_list())
-    result.final_arms.flat[:] = table["final_arm"].to_numpy()
+    result.curves.flat[:] = np.stack([np.stack(in_order[column].to_list()) for column in REGRETS], axis=1)
+    result.counts.flat[:] = np.stack(in_order["pulls"].to_list())
+    result.final_arms.flat[:] = in_order["final_arm"].to_numpy()
     return result
 
 

@@ -7,11 +7,9 @@ from operator import index
 from typing import Any, ClassVar
 
 import numpy as np
-import pandas as pd
 
-from ...use import evidence, saving
+from ...use import reports, saving
 from ...use.serving import Server
-from ...use.verdict import Verdict
 from ..checks import MAX_HORIZON, Arm, Block, by_cost, real_number, whole_number
 from ..constraints import VARIANTS, Constraint
 
@@ -71,7 +69,7 @@ class Policy:
         self.rng = np.random.default_rng(seed)
         self._all_costs = dict(zip(names, sorted_costs.tolist(), strict=True))
         self._terms, self._server = constraint.terms(self.arms), Server(self)
-        self._loaded: evidence.Totals = {}
+        self._loaded: dict[Arm, tuple[int, float]] = {}  # The trials and reward sums that it was started with.
         self._settings = {*vars(self), "_settings"}  # Every later attribute is state.
 
         self.sent = np.zeros(len(self.arms), dtype=np.int64)
@@ -124,22 +122,9 @@ class Policy:
         """Report one reward of the named arm, at any time and in any order. One that was never selected counts too."""
         self._server.update(arm, reward)
 
-    def statuses(self) -> list[str]:
-        """A word or two on each arm. By default, how it stands against the threshold if the means were exact."""
-        return evidence.standings(self)
-
-    def to_frame(self) -> pd.DataFrame:
-        """Each arm's pulls, rewards, mean, status and 95% interval (Wilson's). Only `decide` is safe to stop on."""
-        return evidence.overview(self)
-
-    def evidence(self, loaded: bool = True) -> pd.DataFrame:
-        """arm, trials and mean, for `make_policy(evidence=)`. `loaded=False` leaves out what it was started with."""
-        return evidence.table(self, loaded)
-
-    def decide(self, delta: float = 0.01) -> Verdict:
-        """The verdict on the rewards so far. It is safe to ask as often as you like."""
-        return evidence.verdict(self, delta)
-
-    def to_json(self) -> str:
-        """The whole policy, random stream included, as text for `policy_from_json`."""
-        return saving.policy_to_json(self)
+    # No rule needs these, so they are written in `use/`.
+    statuses = reports.statuses
+    to_frame = reports.to_frame
+    evidence = reports.evidence
+    decide = reports.decide
+    to_json = saving.policy_to_json

@@ -4,6 +4,7 @@ import math
 import sys
 from contextlib import closing
 from itertools import product
+from typing import Any
 
 import joblib
 import numpy as np
@@ -15,50 +16,49 @@ from ..progress import someone_is_watching
 from .engine import LOOPS, play
 from .results import Problem, Result
 
-CHUNKS_PER_WORKER = 32
+BATCHES_PER_WORKER = 32
 START_UP = 2.0  # About the seconds that workers take to start. A job that looks shorter gets none.
 SECONDS_PER_ARM = 3e-5  # Roughly, for a run, and then for each of its pulls:
 SECONDS_PER_PULL = dict.fromkeys(BUILT_IN, 0.0) | {"cs-ts": 1e-8, "cs-ucb": 1e-10, "cs-etc": 1e-11, "ft-ucb": 1e-10}
-Job = tuple[Problem, np.ndarray, Recipe, np.random.SeedSequence]  # With its checkpoints and its random stream.
 
 
 def fill(results: list[Result], recipes: list[Recipe], n_jobs: int, independent: bool, progress: bool | None) -> None:
     """Play every run of every result."""
-    shape, problems = (len(results), *results[0].final_arms.shape), [result.problem for result in results]
-    seconds = 0.0
-    for problem, recipe in product(problems, recipes):  # Refuse a bad cell before any work starts.
-        problem.constraint.solve(problem.instance)
-        per_pull = SECONDS_PER_PULL.get(_new_policy(problem, recipe).name, 1e-6)
-        seconds += shape[2] * len(problem.instance) * (SECONDS_PER_ARM + per_pull * problem.horizon)
-    if n_jobs == -1 and seconds < START_UP and joblib.parallel.get_active_backend()[0].__module__.endswith("backends"):
+    shape = (results[0].counts.shape[1], len(results), len(recipes))  # Run by run, so that batches are alike.
+    is_small = _warm_up([result.problem for result in results], recipes) * shape[0] < START_UP
+    if is_small and n_jobs == -1 and isinstance(joblib.parallel.get_active_backend()[0], joblib.parallel.LokyBackend):
         n_jobs = 1  # Unless the caller chose a backend, such as Dask.
-    for recipe in (recipe for recipe in recipes if recipe.policy_class in LOOPS):
-        # Compile here, once and with a word to the reader, and not in every worker.
-        play(_new_policy(problems[0]._replace(horizon=len(problems[0].instance) + 1000), recipe), problems[0].instance)
 
-    # Dealt like cards, so that every chunk holds its share of the slow policies and cells.
-    total = math.prod(shape)
-    chunks = min(total, max(CHUNKS_PER_WORKER * joblib.effective_n_jobs(n_jobs), total // 1000))
-
-    def places(chunk: int) -> list[list[int]]:
-        return np.transpose(np.unravel_index(np.arange(chunk, total, chunks), shape)).tolist()
-
-    def job(cell: int, policy: int, run: int) -> Job:
+    def job(run: int, cell: int, policy: int) -> Any:
         key = (run, *recipes[policy].label.encode(), *([256 + cell] if independent else []))  # No byte is that large.
         stream = np.random.SeedSequence(results[cell].seed, spawn_key=key)
-        return problems[cell], results[cell].checkpoints, recipes[policy], stream
+        return joblib.delayed(_play_one)(results[cell].problem, results[cell].checkpoints, recipes[policy], stream)
 
-    work = joblib.Parallel(n_jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None)(
-        joblib.delayed(_play_chunk)(chunk, [job(*place) for place in places(chunk)]) for chunk in range(chunks)
-    )
+    total, workers = math.prod(shape), joblib.effective_n_jobs(n_jobs)
+    size = min(math.ceil(total / (BATCHES_PER_WORKER * workers)), 1000)
+    ahead = 2 * size * workers
+    pool = joblib.Parallel(n_jobs, return_as="generator", batch_size=size, pre_dispatch=ahead, max_nbytes=None)
     hidden = not (someone_is_watching() if progress is None else progress)
-    stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr  # As text: a widget would not survive a reload.
-    with closing(work), tqdm(total=total, unit="run", leave=False, disable=hidden, file=stream) as bar:
-        for chunk, played in work:
-            for (cell, policy, run), record in zip(places(chunk), played, strict=True):
-                result = results[cell]
-                result.curves[policy, run], result.counts[policy, run], result.final_arms[policy, run] = record
-            bar.update(len(played))
+    screen = sys.stdout if "ipykernel" in sys.modules else sys.stderr  # As text: a widget would not survive a reload.
+    with closing(pool(job(*place) for place in np.ndindex(shape))) as played:
+        records = tqdm(played, total=total, unit="run", leave=False, disable=hidden, file=screen)
+        for (run, cell, policy), record in zip(np.ndindex(shape), records, strict=True):
+            result = results[cell]
+            result.curves[policy, run], result.counts[policy, run], result.final_arms[policy, run] = record
+
+
+def _warm_up(problems: list[Problem], recipes: list[Recipe]) -> float:
+    """Refuse a bad cell and compile, before any worker starts. Returns about the seconds for one run of everything."""
+    seconds = 0.0
+    for problem, recipe in product(problems, recipes):
+        problem.constraint.solve(problem.instance)
+        per_pull = SECONDS_PER_PULL.get(_new_policy(problem, recipe).name, 1e-6)
+        seconds += len(problem.instance) * (SECONDS_PER_ARM + per_pull * problem.horizon)
+    short = problems[0]._replace(horizon=len(problems[0].instance) + 1000)
+    for recipe in recipes:
+        if recipe.policy_class in LOOPS:
+            play(_new_policy(short, recipe), short.instance)
+    return seconds
 
 
 def _new_policy(problem: Problem, recipe: Recipe, stream: np.random.SeedSequence | int = 0) -> Policy:
@@ -66,13 +66,10 @@ def _new_policy(problem: Problem, recipe: Recipe, stream: np.random.SeedSequence
     return recipe.build(costs, problem.constraint, problem.horizon, stream, problem.instance.sigma)
 
 
-def _play_chunk(chunk: int, jobs: list[Job]) -> tuple[int, list[tuple[np.ndarray, np.ndarray, int]]]:
-    """For each job: both regrets at the checkpoints, the final counts, and the arm most pulled in the last tenth."""
-    played = []
-    for problem, checkpoints, recipe, stream in jobs:
-        last_tenth = problem.horizon * 9 // 10
-        times = np.union1d(checkpoints, [max(last_tenth, 1)])
-        pulls = play(_new_policy(problem, recipe, stream), problem.instance, times)
-        late = pulls[-1] - (pulls[times.searchsorted(last_tenth)] if last_tenth else 0)
-        played.append((problem.regret(pulls[times.searchsorted(checkpoints)]), pulls[-1].copy(), int(late.argmax())))
-    return chunk, played
+def _play_one(problem: Problem, checkpoints: np.ndarray, recipe: Recipe, stream: np.random.SeedSequence) -> tuple:
+    """Both regrets at the checkpoints, the final counts, and the arm most pulled in the last tenth."""
+    last_tenth = problem.horizon * 9 // 10
+    times = np.union1d(checkpoints, [max(last_tenth, 1)])
+    pulls = play(_new_policy(problem, recipe, stream), problem.instance, times)
+    late = pulls[-1] - (pulls[times.searchsorted(last_tenth)] if last_tenth else 0)
+    return problem.regret(pulls[times.searchsorted(checkpoints)]), pulls[-1].copy(), late.argmax()
