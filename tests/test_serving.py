@@ -89,6 +89,29 @@ def test_an_outage_of_all_grading_silences_no_arm():
     assert chosen[5000:10_000].count("medium") > 4800
 
 
+@pytest.mark.filterwarnings("ignore:arm 'medium' is silent")
+@pytest.mark.parametrize("name", ["cs-imed", "cs-ts", "pe-cs"])
+@pytest.mark.parametrize("is_caught_up", [False, True])
+def test_an_old_outage_of_all_grading_does_not_hide_a_silent_arm(name, is_caught_up):
+    policy = mabcs.make_policy(name, COSTS, BEST, 100_000, seed=0, evidence=MODELS)
+    serve(policy, 1000)
+    serve(policy, 10_000, lambda *_: is_caught_up, batch=10_000)
+    serve(policy, 1000)
+    assert serve(policy, 10_000, lambda arm, t: arm != "medium").count("medium") <= 200
+
+
+@pytest.mark.filterwarnings("error:arm .* is silent")
+@pytest.mark.parametrize(("name", "constraint"), [("cs-imed", BEST), ("pe-cs", BEST), ("pe", AS_LARGE)], ids=str)
+def test_a_steady_delay_is_not_forgotten_while_one_arm_takes_the_traffic(name, constraint):
+    policy, rng, queue = new_policy(name, MODELS, constraint, 60_000), np.random.default_rng(0), deque()
+    for _ in range(60_000):
+        queue.append(policy.select())
+        if len(queue) > 300:
+            arm = queue.popleft()
+            policy.update(arm, float(rng.random() < MEANS[arm]))
+    assert "silent" not in policy.to_frame()["status"].tolist()
+
+
 @every_built_in
 def test_a_new_arm_is_tried_but_not_flooded(name, constraint):
     policy = mabcs.make_policy(name, COSTS | {"new": 0.5}, constraint, 100_000, seed=0, evidence=MODELS)

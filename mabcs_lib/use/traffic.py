@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 OVERDUE = 20  # An arm is overdue when it owes this many rewards, at the rate at which pulls are answered.
-MEMORY = 0.98  # That rate is taken over about the last 50 deliveries of rewards.
+MEMORY = 0.98  # That rate, and the longest gap, are taken over about the last 50 deliveries of rewards.
 
 
 @dataclass
@@ -22,7 +22,8 @@ class Traffic:
     clock: int = 0
     answered_at: int = 0  # The latest delivery of rewards,
     quiet_from: int = 0  # and the one before it.
-    longest_wait: int = 0  # The longest that a reward is known to have taken.
+    longest_gap: float = 0.0  # Between recent deliveries. It fades, so that an outage of all grading is forgotten.
+    longest_delay: int = 0  # The longest that a reward took while others came, or before any had.
     answers: float = 0.0  # Recent rewards,
     answered_pulls: float = 0.0  # and the pulls that it took to get them.
 
@@ -30,6 +31,11 @@ class Traffic:
     def share(self) -> float:
         """ρ, the share of pulls that are answered. It is 1 until a reward has come."""
         return self.answers / self.answered_pulls if self.answers < self.answered_pulls else 1.0
+
+    @property
+    def longest_wait(self) -> float:
+        """How long a reward may take."""
+        return max(self.longest_gap, self.longest_delay)
 
     def send(self, arm: int) -> None:
         """Note a pull."""
@@ -48,20 +54,21 @@ class Traffic:
         """Note the reward of a pull."""
         if self.answered_at < self.clock:
             self.quiet_from, self.answered_at = self.answered_at, self.clock
+            self.longest_gap *= MEMORY
             self.answers, self.answered_pulls = MEMORY * self.answers, MEMORY * self.answered_pulls
         if arm in self.silent:  # Its lost pulls say nothing of how the others are answered.
             self.silent.remove(arm)
             self.in_flight[arm] = 0
         else:
-            if self.clock - self.first_sent[arm] > self.longest_wait:
-                waiting_from = min(self.last_sent[arm], max(self.quiet_from, self.first_sent[arm]))
-                self.longest_wait = max(self.longest_wait, self.clock - waiting_from)
+            self.longest_gap = max(self.longest_gap, self.clock - max(self.quiet_from, self.first_sent[arm]))
+            delay = self.quiet_from - self.last_sent[arm] if self.quiet_from else self.clock - self.first_sent[arm]
+            self.longest_delay = max(self.longest_delay, delay)
             self.answers += 1
             self.answered_pulls += self.unanswered[arm]
         self.in_flight[arm] = max(self.in_flight[arm] - 1 / self.share, 0)
         self.unanswered[arm] = 0
 
-    def _lost_before(self) -> int:
+    def _lost_before(self) -> float:
         """An arm that was last pulled before this time has nothing more to come."""
         return min(self.answered_at, self.clock - self.longest_wait)
 
