@@ -1,10 +1,9 @@
 """Bandits with cost subsidy: find the cheapest arm that is good enough. The notebooks are the manual."""
 
-import sys
 from importlib import import_module
 from types import ModuleType
 
-from . import policies
+from . import aliases, policies
 from .paper.constraints import Constraint, FixedThreshold, KnownReference, SubsidizedBest, optimal_by_alpha
 from .paper.instance import Instance
 from .paper.policies.base import Policy
@@ -27,10 +26,12 @@ _LAZY = ["bounds", "plots"]  # Imported on first use, so that nobody else waits 
 __all__ = _LAZY + [name for name, value in vars().items() if getattr(value, "__module__", "").startswith(__name__)]
 __all__ += ["BUNDLED", "policies"]
 
-# These modules keep the shorter paths by which programs and pickles may know them.
-for _path in ("paper.constraints", "paper.instance", "paper.simulator.results", "paper.simulator.engine"):
-    _name = _path.rpartition(".")[2]
-    globals()[_name] = sys.modules[f"{__name__}.{_name}"] = sys.modules[f"{__name__}.{_path}"]
+aliases.alias(__name__, checks=".paper.checks", constraints=".paper.constraints", instance=".paper.instance")
+aliases.alias(__name__, **{name: f".paper.simulator.{name}" for name in ("engine", "results", "simulation")})
+aliases.alias(__name__, datasets=".use.files", paths=".use.paths", storage=".use.storage")
+aliases.alias(__name__, bootstrap=".", summaries=".presentation.summaries")
+aliases.alias(f"{__name__}.datasets", bundled=".use.files.bundled", movielens=".use.files.movielens")
+aliases.alias(f"{__name__}.datasets", synthetic=".paper.synthetic")
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -1,7 +1,6 @@
 """The policy classes, to subclass. Their rules are in `paper/policies`."""
 
-import sys
-
+from . import aliases
 from .paper.checks import Block
 from .paper.policies.base import FOREVER, Policy
 from .paper.policies.baselines import CSETC, CSTS, CSUCB, FTUCB
@@ -13,6 +12,4 @@ from .paper.policies.registry import BUILT_IN, PolicyLike, Recipe, as_recipe, po
 from .use.live import make_policy, policy_from_json
 from .use.saving import policy_to_json
 
-# A path such as `mabcs_lib.policies.pairwise` leads here too.
-for _name in ("base", "baselines", "imed", "pairwise", "registry", "saving"):
-    globals()[_name] = sys.modules[f"{__name__}.{_name}"] = sys.modules[__name__]
+aliases.alias(__name__, **dict.fromkeys(["base", "baselines", "imed", "pairwise", "registry", "saving"], __name__))

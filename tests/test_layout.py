@@ -7,6 +7,7 @@ import os
 import shutil
 import subprocess
 import sys
+from operator import attrgetter
 
 import pytest
 from helpers import ROOT
@@ -51,10 +52,27 @@ def test_only_policy_and_instance_import_from_a_later_part():
         ("notebook", "arm_named ladder numbers paper_scale reference_arm say someone_is_watching whole_number"),
         ("book", "refresh export_html"),
         ("instance", "Instance"),
+        ("bootstrap", "bootstrap_optimal_arm intervals"),
+        ("bounds.lower", "LowerBound divergence paper_lower_bound tight_lower_bound"),
+        ("bounds.upper", "UpperBound upper_bound"),
+        ("checks", "MAX_ARMS MAX_HORIZON real_number whole_number"),
+        ("datasets.bundled", "BUNDLED load_instance paper_costs"),
+        ("datasets.movielens", "RELEASES count_stars download_movielens load_movielens"),
+        ("datasets.synthetic", "hard_problems toy_instance two_arm_instance"),
+        ("paths", "DATA NOTEBOOKS"),
+        ("plots.problem", "arms confusable episodes frontier"),
+        ("plots.runs", "curves final_regret head_to_head regret_over_time"),
+        ("plots.style", "COLOURS legend panels start"),
+        ("plots.widgets", "explorer"),
+        ("simulation", "simulate sweep"),
+        ("storage", "load_results save_results sweep_settings"),
+        ("summaries", "YARDSTICKS at_horizon break_even head_to_head savings side_by_side summarize"),
     ],
 )
 def test_released_names_can_be_imported(module, names):
-    assert set(names.split()) <= set(dir(importlib.import_module(f"mabcs_lib.{module}")))
+    imported = importlib.import_module(f"mabcs_lib.{module}")
+    assert set(names.split()) <= set(dir(imported))
+    assert attrgetter(module)(sys.modules["mabcs_lib"]) is imported
 
 
 def test_the_library_routes_where_nothing_can_be_written(tmp_path):
