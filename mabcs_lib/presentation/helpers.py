@@ -28,9 +28,11 @@ def mapping(name: str, value: Any) -> dict[Any, Any]:
 def arm_named(name: Any, arms: Sequence[Arm]) -> Any:
     """The arm that is written like `name`. On a command line, the name "7" and the number 7 look the same."""
     alike = [arm for arm in arms if str(arm) == str(name)]
-    for arm in arms if isinstance(name, float) else ():  # papermill has read 3.10 as 3.1.
-        with suppress(ValueError):
-            alike += [arm] * (float(arm) == name and arm not in alike)
+    if isinstance(name, float):  # papermill has read 3.10 as 3.1.
+        for arm in arms:
+            with suppress(ValueError):
+                if float(arm) == name and arm not in alike:
+                    alike.append(arm)
     if len(alike) > 1:
         raise ValueError(f"{name} may be any of the arms {alike}; pass it as text, with papermill's -r")
     return alike[0] if alike else name

@@ -77,11 +77,14 @@ def _check(policy: Any) -> None:
     numbers |= traffic | {"block_arm": policy.block_arm}
     whole_number("the saved block_left", policy.block_left, low=0, high=np.inf)
     for name, value in numbers.items():
+        if name == "history" or (name == "chosen" and value is None):
+            continue
         if name in ("block_arm", "reference", "candidate", "chosen", "silent"):
-            for position in [] if name == "chosen" and value is None else np.ravel(value):
+            for position in np.ravel(value):
                 whole_number(f"the saved {name}", position, low=0, high=arms - 1)
-        elif name != "history":
-            array, is_free = np.array(value, float), name == "reward_sums" and policy.sigma is not None
+        else:
+            array = np.array(value, float)
+            is_free = name == "reward_sums" and policy.sigma is not None  # Gaussian rewards have no range.
             most = policy.received * (1 + ROUNDING) if name in ("reward_sums", "successes") else np.inf
             if (array.ndim or name in COUNTS) and array.shape != (arms,):
                 raise ValueError(f"the text holds {array.size} entries of {name} for {arms} arms")

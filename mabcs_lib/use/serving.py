@@ -25,7 +25,7 @@ class Server:
     def __init__(self, policy: Any) -> None:
         self.policy, self.positions = policy, {arm: position for position, arm in enumerate(policy.arms)}
         self.reference = len(policy.arms) - 1 if isinstance(policy.constraint, KnownReference) else None
-        self.traffic = Traffic(*([0] * len(policy.arms) for _ in range(5)))  # type: ignore[arg-type]
+        self.traffic = Traffic.none_yet(len(policy.arms))
         self.barred: set[int] = set()  # The arms that the latest request may not go to.
 
     def position(self, name: Arm) -> int | None:
@@ -61,7 +61,8 @@ class Server:
         elif silent and traffic.clock % int(PROBE_EVERY * max(traffic.share, 0.2)) == 0:
             arm = min(silent, key=traffic.last_sent.__getitem__)
         else:
-            self.barred = excluded.union(silent) if 0 < len(silent) < len(policy.arms) - len(excluded) else excluded
+            others_remain = len(silent) + len(excluded) < len(policy.arms)
+            self.barred = excluded.union(silent) if silent and others_remain else excluded
             arm = self._from_rule(keep_block=not excluded)
         policy.sent[arm] += 1
         traffic.send(arm)
@@ -135,9 +136,11 @@ class Server:
             return self._least_sent(short), 1
         # An arm that cannot be pulled raises no doubt, but still sets the threshold, unless the rule asks for it.
         counts, means = np.where(usable, counts, KNOWN), np.where(known, policy.estimates(), NOTHING)
-        while not usable[arm := (block := policy.choose(counts, means))[0]]:
+        arm, pulls = policy.choose(counts, means)
+        while not usable[arm]:
             if arm == self.reference or means[arm] <= NOTHING:
                 return self._stand_in(usable), 1
             means[arm] = NOTHING
+            arm, pulls = policy.choose(counts, means)
         # A rule asks for rewards, which take more pulls. But a late reward must not have to wait out a long block.
-        return arm, min(block[1] * min(int(1 / self.traffic.share), 10), LONGEST_BLOCK)
+        return arm, min(pulls * min(int(1 / self.traffic.share), 10), LONGEST_BLOCK)

@@ -27,6 +27,11 @@ class Traffic:
     answers: float = 0.0  # Recent rewards,
     answered_pulls: float = 0.0  # and the pulls that it took to get them.
 
+    @classmethod
+    def none_yet(cls, arms: int) -> "Traffic":
+        """The record of a new policy with so many arms."""
+        return cls([0] * arms, [0] * arms, [0] * arms, [0] * arms, [0] * arms)
+
     @property
     def share(self) -> float:
         """ρ, the share of pulls that are answered. It is 1 until a reward has come."""
@@ -93,6 +98,7 @@ class Traffic:
             # Minus the log of the chance that every recent reward would miss this arm's pulls.
             surprise = self.answers * math.log1p(missed / max(self.answered_pulls, self.answers, 1))
             had_time = self.answered_at - self.overdue_at[arm] > self.longest_wait
-            if surprise >= OVERDUE / 2 if arm in before else surprise >= OVERDUE and had_time:
+            stays_silent = arm in before and surprise >= OVERDUE / 2
+            if stays_silent or (surprise >= OVERDUE and had_time):
                 self.silent.append(arm)
         return [arm for arm in self.silent if arm not in before]

@@ -40,7 +40,7 @@ class Verdict:
         self.threshold = self.constraint.threshold_for(self.arms, np.nan_to_num(self.means, nan=-np.inf))
         judged = np.nan_to_num(self.means, nan=-1) if self.threshold >= 0 else np.full(len(self.arms), -1)
         self._position = candidate if self.certain else first_feasible(judged, max(self.threshold - SLACK, 0))
-        self.arm = (*self.arms, None)[self._position]
+        self.arm = self.arms[self._position] if self._position < len(self.arms) else None
 
     @cached_property
     def table(self) -> pd.DataFrame:

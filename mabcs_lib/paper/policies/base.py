@@ -53,7 +53,8 @@ class Policy:
             raise ValueError(f"policy {self.name!r} needs rewards in [0, 1], so it refuses Gaussian arms")
         if not hasattr(costs, "items"):
             raise ValueError(f"costs must map each arm's name to its cost, not {costs!r}")
-        if options and (unknown := set(options) - set(valid := list(inspect.signature(self.start).parameters))):
+        valid = list(inspect.signature(self.start).parameters) if options else []
+        if unknown := options.keys() - valid:
             raise ValueError(f"policy {self.name!r} has no option {min(unknown)!r}; its options are {valid}")
         if seed is not None and not isinstance(seed, np.random.SeedSequence):
             seed = whole_number("seed", seed, 0, math.inf)
@@ -104,8 +105,8 @@ class Policy:
         """`next_block`, refused unless it can be played."""
         block = self.next_block()
         try:
-            arm, pulls = block
-            if 0 <= (arm := index(arm)) < len(self.arms) and (pulls := index(pulls)) >= 1:
+            arm, pulls = map(index, block)
+            if 0 <= arm < len(self.arms) and pulls >= 1:
                 return arm, pulls
         except (TypeError, ValueError):
             pass

@@ -34,7 +34,8 @@ class CSIMED(IndexPolicy):
         return (self.reward_sums + 0.5) / (self.received + 1)
 
     def choose(self, counts: ndarray, means: ndarray) -> Block:
-        arms, unknown = (counts, means, self.relative_costs), np.full((len(counts), 3), np.nan)
+        arms = (counts, means, self.relative_costs)
+        unknown = np.full((len(counts), 3), np.nan)
         arm = choice(arms, find_lead(means, self._terms), self._terms, self.doubt, self.received.sum(), unknown)
         return arm, 1 + int(self.received[arm]) // GROWTH
 
@@ -51,7 +52,8 @@ def find_lead(means: ndarray, terms: Terms) -> Lead:
 @inlined
 def choice(arms: Arms, lead: Lead, terms: Terms, doubt: float, t: int, doubts: ndarray) -> int:
     """The arm to pull. `doubts` keeps a row of `_weigh` for each arm, or NaN where that is yet to be worked out."""
-    chosen, lowest = lead[0], math.log(t) if lead[0] < len(doubts) else math.inf
+    chosen = lead[0]
+    lowest = math.log(t) if chosen < len(doubts) else math.inf  # The index that a doubt must undercut.
     for arm in range(len(doubts)):
         if math.isnan(doubts[arm, 0]):
             doubts[arm, 0], doubts[arm, 1], doubts[arm, 2] = _weigh(arm, arms, lead, terms, doubt)
@@ -63,7 +65,9 @@ def choice(arms: Arms, lead: Lead, terms: Terms, doubt: float, t: int, doubts: n
 @inlined
 def _weigh(arm: int, arms: Arms, lead: Lead, terms: Terms, doubt: float) -> tuple[float, int, float]:
     """The index of the doubt that an arm raises, the arm to pull for it, and the level above which gates enter."""
-    (counts, means, costs), (leader, top, threshold), (g, first_gate, _) = arms, lead, terms
+    counts, means, costs = arms
+    leader, top, threshold = lead
+    g, first_gate, _ = terms
     leader_cost = costs[leader] if leader < len(costs) else 2.0  # Without a leader, every arm counts as cheaper.
 
     if costs[arm] < leader_cost:  # Might this cheaper arm be feasible?
@@ -73,7 +77,8 @@ def _weigh(arm: int, arms: Arms, lead: Lead, terms: Terms, doubt: float) -> tupl
             evidence, x = _refutation(counts, means, arm, top, first_gate, g)
         evidence, level = evidence / doubt, x
     else:  # Might this gate lift the threshold above the leader?
-        stake, low, high, level = CAUTION * min(1 / math.sqrt(counts[arm]), g - means[leader]), leader, arm, 1.0
+        stake = CAUTION * min(1 / math.sqrt(counts[arm]), g - means[leader])
+        low, high, level = leader, arm, 1.0
         if arm < first_gate or arm == leader or stake <= 0:
             return math.inf, arm, level
         x = _meeting_point(counts[leader], means[leader], counts[arm], means[arm], g)

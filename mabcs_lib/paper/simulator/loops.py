@@ -35,7 +35,9 @@ def draw_sum(rng: Generator, law: Law, arm: int, pulls: int) -> float:
         return total
     while cumulative[start] < 1:
         count = rng.binomial(pulls, (cumulative[start] - below) / (1 - below))
-        total, pulls, below, start = total + count * values[start], pulls - count, cumulative[start], start + 1
+        total += count * values[start]
+        pulls -= count
+        below, start = cumulative[start], start + 1
     return total + pulls * values[start]
 
 
@@ -84,7 +86,8 @@ def run_confidence(rng: Generator, run: Run, left: int, terms: Terms, width: flo
             pulls = _pulls_above(best_cheaper / g, counts[arm], sums[arm], side * width) if best_cheaper else 1
         else:
             pulls = _pulls_above(bar_of_others, counts[arm], sums[arm], width)
-        (used, left), stale = _pull(rng, run, arm, pulls, used, left), range(arm, arm + 1)
+        used, left = _pull(rng, run, arm, pulls, used, left)
+        stale = range(arm, arm + 1)
     return used
 
 
@@ -125,7 +128,8 @@ def run_lucb(rng: Generator, run: Run, left: int, terms: Terms, delta: float) ->
 def run_imed(rng: Generator, run: Run, left: int, terms: Terms, arms: imed.Arms, doubt: float) -> int:
     """Play CS-IMED, weighing again only the doubts that a block has touched."""
     (_, counts, sums, out), (weights, means, _), used = run, arms, 0
-    lead, end, doubts = imed.find_lead(means, terms), counts.sum() + left, np.full((len(counts), 3), np.nan)
+    lead, end = imed.find_lead(means, terms), counts.sum() + left
+    doubts = np.full((len(counts), 3), np.nan)
     while left and used < len(out):
         arm = imed.choice(arms, lead, terms, doubt, end - left, doubts)
         used, left = _pull(rng, run, arm, 1 + counts[arm] // GROWTH, used, left)

@@ -176,9 +176,12 @@ def run(out: ndarray, left: int, rng: Generator, means: ndarray, counts: ndarray
         if pulls == 0:
             chosen, pulls, rings = _choice_at_ring(rng, arms, draws, t, g, leader), 1, rings + 1
 
-        won = rng.binomial(pulls, means[chosen]) if pulls > 16 else 0
-        for _ in range(pulls if pulls <= 16 else 0):  # Quicker than a binomial, for a few.
-            won += rng.random() < means[chosen]
+        won = 0
+        if pulls > 16:
+            won = rng.binomial(pulls, means[chosen])
+        else:  # Quicker than a binomial, for a few.
+            for _ in range(pulls):
+                won += rng.random() < means[chosen]
         counts[chosen] += pulls
         wins[chosen] += won
         out[used, 0], out[used, 1] = chosen, pulls

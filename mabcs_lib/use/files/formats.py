@@ -25,7 +25,8 @@ def read_cells(path: Path, encoding: str, read_header: HeaderReader) -> pd.DataF
     if name.endswith((".xlsx", ".xlsm", ".xls", ".ods")):
         grid = pd.read_excel(path, header=None, dtype=object, na_filter=False, engine="calamine")
         top = [read_header(row) for row in grid.head(TITLE_ROWS).to_numpy().tolist() or [[]]]
-        table = grid.iloc[likeliest(top) + 1 :].set_axis(top[likeliest(top)].labels, axis=1)
+        row = likeliest(top)
+        table = grid.iloc[row + 1 :].set_axis(top[row].labels, axis=1)
     elif name.endswith(".parquet"):
         table = pd.read_parquet(path)
         table = _flattened(table.reset_index(drop=table.index.name in (None, *table.columns)))
@@ -64,7 +65,9 @@ def _read_text(lines: Iterator[str], read_header: HeaderReader) -> pd.DataFrame:
     top = list(islice(lines, TITLE_ROWS)) or [""]
     splits = (csv.reader([line.rstrip("\n")], delimiter=d, skipinitialspace=True) for line in top for d in DELIMITERS)
     headers = [read_header(next(split)) for split in splits]
-    header, (line, delimiter) = headers[likeliest(headers)], divmod(likeliest(headers), len(DELIMITERS))
+    found = likeliest(headers)
+    header = headers[found]
+    line, delimiter = divmod(found, len(DELIMITERS))
     if header.lacks and (arrays := dict(PAPER_LINE.findall("".join(chain(top, lines))))):
         return _from_paper_arrays(arrays)
     header.check()

@@ -43,8 +43,9 @@ def read_header(cells: Iterable[Any], columns: Mapping[str, str], costs: Mapping
     # A task is never guessed, because naming it changes how rows count.
     defaults = {role: role for role in ROLES if role != "task"} | {"arm": "arm" if "arm" in labels else "name"}
     wanted = {role: label for role, label in defaults.items() if label not in named.values()} | named
-    for role in {"mean", "reward", "successes"} - named.keys() if named.keys() & {"mean", "reward"} else ():
-        wanted.pop(role, None)
+    if named.keys() & {"mean", "reward"}:
+        for role in {"mean", "reward", "successes"} - named.keys():
+            wanted.pop(role, None)
     roles = {role: labels.index(label) for role, label in wanted.items() if label in labels}
     lacks = {role: f"the column {columns[role]!r}" for role in named if role not in roles}
 
@@ -67,5 +68,8 @@ def read_header(cells: Iterable[Any], columns: Mapping[str, str], costs: Mapping
 
 def likeliest(headers: list[Header]) -> int:
     """Which of some rows is the header: the first that lacks nothing, or else the one that comes nearest."""
-    ranks = [(-len(h.roles) - len(h.arms), -len(h.labels)) if h.lacks else (-len(ROLES) * 10**6, 0) for h in headers]
-    return ranks.index(min(ranks))
+    for row, header in enumerate(headers):
+        if not header.lacks:
+            return row
+    nearness = [(len(header.roles) + len(header.arms), len(header.labels)) for header in headers]
+    return nearness.index(max(nearness))
