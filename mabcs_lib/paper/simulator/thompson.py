@@ -151,8 +151,8 @@ def _choice_at_ring(rng: Generator, arms: ndarray, draws: ndarray, t: int, g: fl
         if draws[k] < g * top <= arms[k].ceiling and arms[k].drawn_at < t:
             draws[k] = _draw_inside(rng, arms[k], t)
         if draws[k] >= g * top:
-            break
-    return cheapest_reaching(draws, g * largest(draws))
+            break  # At the arm that drew `top`, if not before.
+    return k
 
 
 @compiled
