@@ -154,8 +154,9 @@ def against_release(ours, theirs, repeats, warm_up=None):
 
         for source, arguments in ((ROOT, ours), (old, theirs)):
             run(source, [*arguments, *(warm_up or [])])  # Compiles.
-        here, there = np.median([(run(ROOT, ours), run(old, theirs)) for _ in range(repeats)], axis=0)
-    return {"here": here, "at the release": there, "ratio": here / there}
+        pairs = np.array([(run(ROOT, ours), run(old, theirs)) for _ in range(repeats)])
+    (here, there), ratios = np.median(pairs, axis=0), pairs[:, 0] / pairs[:, 1]
+    return {"here": here, "at the release": there, "ratio": here / there, "low": ratios.min(), "high": ratios.max()}
 
 
 def release():
@@ -185,9 +186,9 @@ print("took", 1000 * timeit.timeit(lambda: sweep({count}), number=1) / {count * 
 
 
 def notebooks():
-    """Against commit 6d583a7: notebooks 00 to 13 through the runner, in seconds. It is long, so it is timed once."""
+    """Against commit 6d583a7: notebooks 00 to 13 through the runner, in seconds. This takes most of an hour."""
     command = ["-m", "mabcs_lib", *(f"{number:02}" for number in range(14))]
-    yield {"what": "notebooks", **against_release(command, command, 1, ["-p", "runs", "2", "-p", "horizon", "1e4"])}
+    yield {"what": "notebooks", **against_release(command, command, 3, ["-p", "runs", "2", "-p", "horizon", "1e4"])}
 
 
 if __name__ == "__main__":
