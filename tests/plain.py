@@ -140,34 +140,33 @@ def imed_arm(counts, sums, costs, gates, g, fixed, doubt):
     d, m, costs = coin_divergence, (sums + 0.5) / (counts + 1), costs / costs.max()
     top = max(gates, key=lambda j: m[j], default=None)
     threshold = g * m[top] if gates else fixed
-    leader = next((k for k in range(len(m)) if m[k] >= threshold), None)
-    leader_cost = 2 if leader is None else costs[leader]
-    prices = np.maximum(costs - leader_cost, 0) + np.maximum(threshold - m, 0) + 0.01 + 0.5 / np.sqrt(counts)
+    leader = next((k for k in range(len(m)) if m[k] >= threshold - 1e-12), len(m))
+    leader_cost = [*costs, 2][leader]
+    prices = np.maximum(costs - leader_cost, 0) + np.maximum(threshold - m, 0) + 0.01
 
-    def settle(low, falling, high, stake, divisor):
+    def apart(i, j):
         def evidence(x):
-            return counts[low] * d(m[low], g * x) + sum(
-                counts[j] * d(m[j], x) for j in falling if (m[j] - x) * side > 0
-            )
+            return counts[i] * d(m[i], g * x) + counts[j] * d(m[j], x)
 
-        side, k, e = 1 if low != leader else -1, low, counts[low] * d(m[low], threshold) / divisor
-        price = prices.copy()
-        if high is not None:
-            span = sorted([min(m[low] / g, 1 - 1e-12), m[high]])
-            x = minimize_scalar(evidence, bounds=span, options={"xatol": 1e-13}).x
-            e = evidence(x) / divisor
-            if high == leader:
-                price[leader] += stake * math.exp(-e) / math.sqrt(2 * math.pi * (1 + 2 * e))
-            k = high if d(m[high], x) / price[high] > d(m[low], g * x) / price[low] else low
-        return e + math.log(2 * math.pi * (1 + 2 * e)) / 2 + math.log(counts[k] * price[k] / stake), k
+        return minimize_scalar(evidence, bounds=(1e-12, 1 - 1e-12), options={"xatol": 1e-13}).fun
 
-    indices = [] if leader is None else [(math.log(counts.sum()), leader)]
-    for k in range(len(m)):
-        if costs[k] < leader_cost:
-            indices.append(settle(k, gates, top, leader_cost - costs[k], doubt))
-        elif k in gates and k != leader and g > m[leader]:
-            indices.append(settle(leader, [k], k, 5 * min(1 / math.sqrt(counts[k]), g - m[leader]), 1))
-    return min(indices)[1]
+    def weigh(sides, evidence, stake):
+        witness = min(sides, key=lambda k: counts[k] * math.sqrt(prices[k]))
+        return evidence + math.log(10 * counts[witness] * prices[witness] / stake), sides[0], witness
+
+    doubts = [(math.log(counts.sum()), len(m), leader)] if leader < len(m) else []
+    for k in range(leader):
+        evidence = apart(k, top) if gates else counts[k] * d(m[k], fixed)
+        doubts.append(weigh([k, top] if gates else [k], evidence / doubt, leader_cost - costs[k] + 0.01))
+    for k in gates:
+        if k > leader and m[leader] < g:
+            doubts.append(weigh([k, leader], apart(leader, k), 5 * min(1 / math.sqrt(counts[k]), g - m[leader])))
+    _, doubted, witness = min(doubts)
+    if doubted < leader and gates:
+        score, gate = min((counts[j] * math.exp(min(counts[j] * d(m[j], m[top]), 700)), j) for j in gates)
+        if score < counts[witness] / 50:
+            return gate
+    return witness
 
 
 def interval(count, mean, arms, delta):

@@ -85,8 +85,8 @@ def test_our_policies_follow_a_plain_reading_of_their_definitions(name, like):
             policy.observe(arm, pulls, rng.binomial(pulls, instance.means[arm]) * blur)
 
 
-def test_cs_imeds_loop_forgets_no_doubt_that_a_block_has_touched():
-    """Many close arms make gates pool. A subclass gets no compiled loop, so it weighs every doubt at every block."""
+def test_cs_imeds_loop_plays_its_rule_on_many_close_arms_of_star_ratings():
+    """A subclass gets no compiled loop, and draws from the same stream."""
 
     class Unhurried(CSIMED):
         name = "cs-imed"

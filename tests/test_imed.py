@@ -1,31 +1,91 @@
-"""CS-IMED: its closed forms against a numerical search, and the behaviour that notebook 09 promises."""
+"""CS-IMED: against an independent prototype and its theorem, and the behaviour that notebook 09 promises."""
 
 import numpy as np
 import pytest
-from helpers import CONSTRAINTS, THREE_ARMS
-from scipy.optimize import minimize_scalar
+from helpers import CONSTRAINTS, THREE_ARMS, new_policy, reward_tape, step_through
 
 import mabcs_lib as mabcs
-from mabcs_lib.bounds import divergence
-from mabcs_lib.paper.policies import imed
+from mabcs_lib.bounds import imed_bound
+
+# The prototype's quartiles of total regret over 1,000 runs of 5e6 pulls, and its bound on regret per ln T.
+PROTOTYPE = [
+    ("movielens", mabcs.SubsidizedBest(0.05), (2360, 2830, 3590), 5463.7),
+    ("movielens", mabcs.SubsidizedBest(0.1), (5900, 7980, 10_670), 55_195.2),
+    ("movielens", mabcs.SubsidizedBest(0.25), (478, 539, 622), 3335.1),
+    ("goodreads", mabcs.SubsidizedBest(0.05), (4860, 6750, 9390), 67_210.8),
+    ("goodreads", mabcs.SubsidizedBest(0.1), (912, 1090, 1300), 3944.1),
+    ("movielens", mabcs.KnownReference("Adventure"), (4690, 7700, 13_500), 75_900.0),
+    ("movielens", mabcs.FixedThreshold(0.73), (103, 157, 330), 202.9),
+]
 
 
-def least_evidence(counts, means, gates, g):
-    def evidence(x):
-        falling = [gate for gate in gates if means[gate] > x]
-        return counts[0] * divergence(means[0], g * x) + sum(counts[j] * divergence(means[j], x) for j in falling)
+@pytest.mark.parametrize(
+    ("constraint", "pulls"),
+    [
+        (mabcs.SubsidizedBest(0.4), [739, 98892, 333, 12, 24]),
+        (mabcs.KnownReference(4, 0.2), [1400, 91746, 6397, 7, 450]),
+        (mabcs.FixedThreshold(0.58), [171, 99124, 703, 1, 1]),
+    ],
+    ids=str,
+)
+def test_on_a_tape_it_makes_the_prototypes_pulls(constraint, pulls):
+    instance = mabcs.Instance([0.49, 0.6, 0.9, 0.88, 0.7], [0.1, 0.3, 0.6, 0.8, 1])
+    policy = new_policy("cs-imed", instance, constraint, None)
+    assert step_through(policy, reward_tape(instance.means, 100_000, 0), [100_000]) == [pulls]
 
-    return minimize_scalar(evidence, bounds=(means[0] / g, means[gates[0]]), options={"xatol": 1e-12}).fun
+
+@pytest.mark.parametrize(("name", "constraint", "quartiles", "bound"), PROTOTYPE, ids=str)
+def test_its_quartiles_and_its_bound_are_the_prototypes(name, constraint, quartiles, bound):
+    instance = mabcs.load_instance(name)
+    regret = mabcs.simulate(instance, constraint, "cs-imed", 5e6, 400, n_jobs=1, checkpoints=[]).outcomes
+    for share, quartile in zip((0.25, 0.5, 0.75), quartiles, strict=True):
+        error = np.sqrt(share * (1 - share) * (1 / 400 + 1 / 1000))
+        assert abs((regret["total_regret"] < quartile).mean() - share) < 4 * error
+    assert imed_bound(instance, constraint).regret == pytest.approx(bound, abs=0.05)
 
 
-def test_the_evidence_against_a_cheaper_arm_is_the_minimum_over_levels():
-    rng = np.random.default_rng(0)
-    for _ in range(200):
-        counts, means, g = rng.integers(1, 5000, 6), rng.uniform(0.3, 0.99, 6), rng.uniform(0.6, 1)
-        gates = 1 + np.argsort(-means[1:])
-        means[0] = g * means[gates[0]] * rng.uniform(0.3, 0.99)
-        evidence, _ = imed._refutation(counts, means, 0, gates[0], 1, g)
-        assert evidence == pytest.approx(least_evidence(counts, means, gates, g), rel=1e-5)
+def test_the_bound_arm_by_arm():
+    arms = mabcs.Instance([0.55, 0.78, 0.65, 0.9], [1, 2, 3, 4])
+    best = mabcs.SubsidizedBest(0.2)
+    assert imed_bound(arms, best).pulls.tolist() == pytest.approx([238.75, np.inf, 102.07, 1916.67], abs=0.01)
+    assert imed_bound(arms, best, doubt=2).pulls[0] == pytest.approx(12 / 0.17**2)
+    by_reference = imed_bound(arms, mabcs.KnownReference(2, 0.1)).pulls.tolist()
+    assert by_reference == pytest.approx([6.9 / 0.035**2, np.inf, 6.9 / 0.035**2, 0])
+    assert imed_bound(arms, mabcs.FixedThreshold(0.7)).pulls.tolist() == pytest.approx([6.9 / 0.15**2, np.inf, 0, 0])
+
+
+@pytest.mark.parametrize(
+    ("constraint", "played"),
+    [(mabcs.SubsidizedBest(0.2), 4), (mabcs.KnownReference(2, 0.2), 3), (mabcs.FixedThreshold(0.72), 4)],
+    ids=str,
+)
+def test_at_a_tie_with_the_threshold_the_theorem_says_nothing(constraint, played):
+    bound = imed_bound(mabcs.Instance([0.5, 0.72, 0.9, 0.3], [1, 2, 3, 4]), constraint)
+    assert (bound.pulls.tolist(), bound.regret) == ([np.inf] * played + [0] * (4 - played), np.inf)
+
+
+def test_the_bound_refuses_gaussian_arms_and_a_doubt_under_one():
+    with pytest.raises(ValueError, match="Gaussian"):
+        imed_bound(mabcs.Instance([0.5], [1], sigma=1), CONSTRAINTS[0])
+    with pytest.raises(ValueError, match=r"doubt.*0\.5"):
+        imed_bound(THREE_ARMS, CONSTRAINTS[0], 0.5)
+
+
+@pytest.mark.parametrize("known_reference", [False, True])
+@pytest.mark.parametrize("horizon", [1e9, 1e12])
+def test_at_long_horizons_regret_is_under_the_bound(horizon, known_reference):
+    problems = mabcs.hard_problems(60, 0, known_reference)
+    table = mabcs.sweep(*problems, "cs-imed", horizon, 10, n_jobs=1, paired=True, independent=True)
+    allowed = [imed_bound(*problem).regret * np.log(horizon) for problem in zip(*problems, strict=True)]
+    shares = table.groupby("instance")["total_regret"].mean() / allowed
+    assert shares.max() < 1
+    assert shares.median() > 0.01
+
+
+@pytest.mark.parametrize(("rival", "horizon", "least"), [("pe-cs", 1e6, 35), ("cs-ts", 1e5, 1.15)])
+def test_on_hard_instances_its_rivals_have_more_regret(rival, horizon, least):
+    table = mabcs.sweep(*mabcs.hard_problems(200, 0), [rival, "cs-imed"], horizon, 10, paired=True, independent=True)
+    assert mabcs.head_to_head(table, "cs-imed").loc[rival, "geometric_mean"] >= least
 
 
 @pytest.mark.parametrize("constraint", CONSTRAINTS, ids=str)
@@ -58,7 +118,7 @@ def test_the_pulls_of_a_wrong_arm_grow_as_the_tight_bound_says():
 
 def test_a_narrowly_feasible_arm_costs_the_median_run_little_and_doubt_thins_the_tail():
     forms = ["cs-imed", *(mabcs.with_options("cs-imed", str(doubt), doubt=doubt) for doubt in (1, 2))]
-    runs = mabcs.simulate(mabcs.load_instance("movielens"), mabcs.FixedThreshold(0.73), forms, 5e6, 500).outcomes
+    runs = mabcs.simulate(mabcs.load_instance("movielens"), mabcs.FixedThreshold(0.73), forms, 5e6, 2000).outcomes
     regret = runs.groupby("policy")["total_regret"]
     assert regret.median()["cs-imed"] < 300
     assert regret.quantile(0.98)["2"] < regret.quantile(0.98)["1"] / 3

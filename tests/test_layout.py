@@ -138,9 +138,9 @@ def test_a_cache_that_goes_bad_after_the_import_does_not_stop_a_run(copy):
 
 
 def test_code_renames_the_kernels_but_prose_and_an_editors_lock_do_not(copy):
-    path, stamps = copy / "mabcs_lib/paper/policies/index.py", []
+    path, stamps = copy / "mabcs_lib/paper/tuning.py", []
     (path.parent / ".#imed.py").symlink_to("nowhere")
-    for old, new in [("", ""), ("The shape of", "The\nform of"), ("# In our own", "# In the"), ("= 20", "= 21")]:
+    for old, new in [("", ""), ("The constants", "The\nnumbers"), ("# A block", "# Each block"), ("= 20", "= 21")]:
         assert old in path.read_text()
         path.write_text(path.read_text().replace(old, new))
         stamps.append(printed_by("print(mabcs.paper.compiler.STAMP)", copy))

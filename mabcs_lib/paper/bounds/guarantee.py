@@ -1,13 +1,58 @@
-"""The guarantee of CS-LUCB. It is ours, and notebook 14 proves it."""
+"""The theorems of our two policies. Notebook 09 proves that of CS-IMED, and notebook 14 that of CS-LUCB."""
 
 import math
 
 import numpy as np
 
-from ..constraints import SLACK, Constraint
+from ..checks import real_number
+from ..constraints import SLACK, Constraint, Solution
 from ..instance import Instance
 from ..intervals import risk
+from ..tuning import GROWTH, LEAST_PRICE
 from .lower import PullBound, pull_bound
+
+LAST_BLOCK = 1 + 1 / GROWTH  # The factor by which an arm's last block may overshoot.
+IMBALANCE = math.sqrt(1 + 1 / LEAST_PRICE)  # The most that CS-IMED pulls one side of a doubt, per pull of the other.
+
+
+def _solved(instance: Instance, constraint: Constraint) -> Solution:
+    if instance.sigma is not None:
+        raise ValueError("the guarantee is for rewards in [0, 1], not for Gaussian arms")
+    return constraint.solve(instance)
+
+
+def imed_bound(instance: Instance, constraint: Constraint, doubt: float = 1.15) -> PullBound:
+    """The most that CS-IMED pulls each arm in expectation, per ln T. It is a limit, and holds at no given horizon.
+
+    Args:
+        instance: Arms with rewards in [0, 1].
+        constraint: What is good enough, in any of the three variants.
+        doubt: The policy's option of that name.
+
+    Returns:
+        Those pulls and their total regret. The pulls of the optimal arm are infinite. If it ties with a threshold that
+        it does not set itself, the theorem says nothing, and so are those of every arm that can be played.
+    """
+    solution = _solved(instance, constraint)
+    optimal = solution.optimal
+    means = instance.means
+    gates = constraint.gates(instance.names)
+    constant = math.ceil(LAST_BLOCK * (1 + IMBALANCE) / 2) * real_number("doubt", doubt, low=1)
+
+    gaps = np.full(len(means), math.inf)  # The theorem's γ.
+    gaps[:optimal] = solution.quality_gaps[:optimal]
+    for gate in range(max(gates.start, optimal + 1), gates.stop):
+        gaps[gate] = means[optimal] - constraint.factor * means[gate]
+        if means[gate] == means[gates].max():  # Cheaper arms are measured against a best gate.
+            gaps[gate] = gaps[:optimal].min(initial=gaps[gate])
+
+    pulls = np.zeros(len(means))
+    if min(gaps.min(), means[optimal] - constraint.terms(instance.names).fixed) > SLACK:
+        pulls = constant / gaps**2
+    else:
+        pulls[: gates.stop] = math.inf
+    pulls[optimal] = math.inf
+    return pull_bound(instance, solution, pulls)
 
 
 def lucb_bound(instance: Instance, constraint: Constraint, delta: float = 0.01) -> PullBound:
@@ -21,9 +66,7 @@ def lucb_bound(instance: Instance, constraint: Constraint, delta: float = 0.01) 
     Returns:
         Those pulls and their total regret. The pulls of the optimal arm are infinite.
     """
-    if instance.sigma is not None:
-        raise ValueError("the guarantee is for rewards in [0, 1], not for Gaussian arms")
-    solution = constraint.solve(instance)
+    solution = _solved(instance, constraint)
     optimal = solution.optimal
     means = instance.means
     gates = constraint.gates(instance.names)
@@ -36,7 +79,7 @@ def lucb_bound(instance: Instance, constraint: Constraint, delta: float = 0.01) 
         n = 1.0
         for _ in range(60):  # Solve r(n) = x for n. Each step goes at least half the way, so 60 are plenty.
             n = max(1.0, (log_term + math.log(n) / 2) / (2 * radius**2))
-        return 1 + 1.05 * n  # The last block may add one pull and a twentieth.
+        return 1 + LAST_BLOCK * n
 
     cheaper_gaps = solution.quality_gaps[:optimal]
     pulls = np.zeros(len(means))

@@ -3,9 +3,8 @@
 import numpy as np
 
 from ..checks import Block
+from ..tuning import GROWTH as GROWTH
 from .base import Policy
-
-GROWTH = 20  # In our own policies, a block adds a twentieth to the arm's pulls.
 
 
 class IndexPolicy(Policy):

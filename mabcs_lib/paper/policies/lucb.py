@@ -5,8 +5,9 @@ from numpy import ndarray
 from ..checks import Block
 from ..intervals import all_intervals, risk
 from ..intervals import next_to_pull as choice
+from ..tuning import GROWTH
 from .base import Verdict
-from .index import GROWTH, IndexPolicy
+from .index import IndexPolicy
 
 
 class CSLUCB(IndexPolicy):

@@ -18,7 +18,7 @@ from ..instance import Law
 from ..intervals import all_intervals, cheapest_reaching, interval, next_to_pull
 from ..policies import imed
 from ..policies.custom import Seen
-from ..policies.index import GROWTH
+from ..tuning import GROWTH
 
 NEVER = 2**60
 
@@ -159,25 +159,16 @@ def run_lucb(rng: Generator, run: Run, left: int, terms: Terms, delta: float) ->
 
 @compiled
 def run_imed(rng: Generator, run: Run, left: int, terms: Terms, arms: imed.Arms, doubt: float) -> int:
-    """Play CS-IMED, weighing again only the doubts that a block has touched."""
+    """Play CS-IMED. `arms` has what its rule is shown."""
     _, counts, sums, out = run
-    weights, means, _ = arms
+    shown_counts, means, _ = arms
     used = 0
     end = counts.sum() + left
-    lead = imed.find_lead(means, terms)
-    doubts = np.full((len(counts), 3), np.nan)
     while left and used < len(out):
-        arm = imed.choice(arms, lead, terms, doubt, end - left, doubts)
+        arm = imed.choice(arms, terms, doubt, end - left)
         used, left = _pull(rng, run, arm, 1 + counts[arm] // GROWTH, used, left)
-        old_lead = lead
-        old_mean = means[arm]
-        weights[arm] = counts[arm]
+        shown_counts[arm] = counts[arm]
         means[arm] = (sums[arm] + 0.5) / (counts[arm] + 1)
-        lead = imed.find_lead(means, terms)
-        everything = lead != old_lead or arm == lead.leader or arm == lead.top
-        for k in range(len(counts)):
-            if everything or k == arm or doubts[k, imed.LEVEL] < max(old_mean, means[arm]):
-                doubts[k, imed.INDEX] = math.nan
     return used
 
 
