@@ -32,7 +32,7 @@ FULL_NAMES = {
     "cs-lucb": "lower and upper confidence bounds",
 }
 FOLDED = "jp-MarkdownHeadingCollapsed"  # JupyterLab folds a heading's section by this key of the cell's metadata.
-LESSONS = ["01", "02", "03", "04", "07", "08", "14"]  # The notebooks that have exercises.
+LESSONS = ["01", "02", "03", "04", "07", "08", "09", "14"]  # The notebooks that have exercises.
 every_notebook = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
 
 
@@ -168,7 +168,7 @@ def section_outputs(name, anchor):
             yield from cell.outputs
 
 
-@pytest.mark.parametrize(("document", "count"), [(prose(PATHS[0].name), 18), (README, 7)], ids=["00", "README"])
+@pytest.mark.parametrize(("document", "count"), [(prose(PATHS[0].name), 18), (README, 8)], ids=["00", "README"])
 def test_findings_are_quoted_from_committed_outputs(document, count):
     rows = [line for line in document.splitlines() if "“" in line]
     assert len(rows) == count
