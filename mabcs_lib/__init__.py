@@ -2,6 +2,8 @@
 
 `paper/` has the problem, the policies, the simulator and the bounds. `use/` has files, verdicts and live traffic, and
 `presentation/` has plots and the runner. The files beside this one only gather names to import.
+
+The book's API page lists what is offered. Paths that are new under those three folders are internal, and may move.
 """
 
 from importlib import import_module
@@ -19,12 +21,12 @@ from .paper.simulator.rows import summarize
 from .paper.simulator.simulation import simulate, sweep
 from .paper.synthetic import hard_problems, toy_instance, two_arm_instance
 from .presentation.summaries import break_even, head_to_head, intervals, savings, side_by_side
-from .use.deciding import bootstrap_optimal_arm, decide
 from .use.files.bundled import BUNDLED, load_instance
 from .use.files.movielens import download_movielens, load_movielens
-from .use.live import make_policy, policy_from_json
-from .use.storage import load_results, save_results, sweep_settings
-from .use.verdict import Verdict
+from .use.router.make_policy import make_policy, policy_from_json
+from .use.saved_results import load_results, save_results, sweep_settings
+from .use.verdicts.decide import bootstrap_optimal_arm, decide
+from .use.verdicts.verdict import Verdict
 
 __version__ = "0.3.0"
 __all__ = [

@@ -13,4 +13,4 @@ from .presentation.helpers import (
     say,
     share_of,
 )
-from .presentation.own_file import as_parameters, constraint_from, load_own
+from .presentation.own_file import as_parameters, constraint_from, load_own, say_verdict

@@ -10,5 +10,5 @@ from .paper.policies.lucb import CSLUCB
 from .paper.policies.pairwise import PE, PECS, AsymmetricPE, AsymmetricPECS, schedule
 from .paper.policies.registry import BUILT_IN, PolicyLike, Recipe, as_recipe, policies_for, with_options
 from .paper.policies.rule import FOREVER, Rule
-from .use.live import make_policy, policy_from_json, policy_to_json
-from .use.saving import FORMAT, VERSION
+from .use.router.make_policy import make_policy, policy_from_json, policy_to_json
+from .use.router.saved_policies import FORMAT, VERSION

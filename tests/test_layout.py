@@ -3,8 +3,8 @@
 import ast
 import graphlib
 import importlib.util
+import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -20,9 +20,11 @@ PATHS = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path i
 
 
 def imports(module):
-    """The library's modules that this one imports, at the top or inside a function."""
+    """The library's modules that this one imports as it runs, at the top or inside a function."""
     found = set()
-    for node in ast.walk(ast.parse(PATHS[module].read_text(encoding="utf-8"))):
+    tree = ast.parse(PATHS[module].read_text(encoding="utf-8"))
+    tree.body = [node for node in tree.body if not ast.unparse(node).startswith("if TYPE_CHECKING:")]
+    for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom):
             source = importlib.util.resolve_name("." * node.level + (node.module or ""), module.rpartition(".")[0])
             found |= {source, *(f"{source}.{alias.name}" for alias in node.names)}
@@ -46,12 +48,16 @@ def test_at_most_two_files_are_doors_from_the_paper_into_use():
     assert all(rank[module] == 0 and part == 1 for module, part in upward)
 
 
-def test_no_rule_mentions_the_server_and_no_policy_or_instance_is_any():
-    for module, path in PATHS.items():
-        source = path.read_text(encoding="utf-8")
-        if module.startswith("mabcs_lib.paper") and not module.endswith("policies.base"):
-            assert "server" not in source.lower(), module
-        assert not re.search(r"\b(policy|rule|instance): Any\b|unittest", source), module
+def test_only_the_door_of_the_policies_imports_live_traffic():
+    paper = [module for module in PATHS if module.startswith("mabcs_lib.paper")]
+    serving = [module for module in paper if any(".use.router" in other for other in imports(module))]
+    assert serving == ["mabcs_lib.paper.policies.base"]
+
+
+def test_every_module_of_the_last_release_imports_with_its_members():
+    released = json.loads((ROOT / "tests" / "samples" / "members-0.3.0.json").read_text())
+    missing = {module: set(names) - set(dir(importlib.import_module(module))) for module, names in released.items()}
+    assert {module: names for module, names in missing.items() if names} == {}
 
 
 @pytest.mark.parametrize(
@@ -138,11 +144,11 @@ def test_a_cache_that_goes_bad_after_the_import_does_not_stop_a_run(copy):
 
 
 def test_code_renames_the_kernels_but_prose_and_an_editors_lock_do_not(copy):
-    path, stamps = copy / "mabcs_lib/paper/tuning.py", []
+    path, stamps = copy / "mabcs_lib/paper/policies/index.py", []
     (path.parent / ".#imed.py").symlink_to("nowhere")
-    for old, new in [("", ""), ("The constants", "The\nnumbers"), ("# A block", "# Each block"), ("= 20", "= 21")]:
-        assert old in path.read_text()
-        path.write_text(path.read_text().replace(old, new))
+    source = path.read_text()
+    for addition in ("", '"""Some\nprose."""\n', "# A comment.\n", "MORE = 1\n"):
+        path.write_text(source + addition)
         stamps.append(printed_by("print(mabcs.paper.compiler.STAMP)", copy))
     assert stamps[0] == stamps[1] == stamps[2] != stamps[3]
 

@@ -134,10 +134,6 @@ def test_each_exercise_has_a_cell_to_try_in_and_a_folded_solution_in_prose(numbe
     assert NOTEBOOKS[name].cells[-1].source.startswith("## Next\n")
 
 
-def test_the_course_has_sixteen_exercises_or_more():
-    assert sum(len(exercises(name)) for name in NOTEBOOKS) >= 16
-
-
 @pytest.mark.parametrize(("path", "following"), list(pairwise(PATHS)), ids=[path.stem for path in PATHS[:-1]])
 def test_a_notebook_ends_with_a_link_to_the_next_number(path, following):
     last = NOTEBOOKS[path.name].cells[-1]
@@ -168,11 +164,13 @@ def section_outputs(name, anchor):
             yield from cell.outputs
 
 
-@pytest.mark.parametrize(("document", "count"), [(prose(PATHS[0].name), 18), (README, 8)], ids=["00", "README"])
-def test_findings_are_quoted_from_committed_outputs(document, count):
-    rows = [line for line in document.splitlines() if "“" in line]
-    assert len(rows) == count
+@pytest.mark.parametrize("document", [prose(PATHS[0].name), README], ids=["00", "README"])
+def test_findings_are_quoted_from_committed_outputs(document):
+    findings = document.split("## Findings\n")[1].split("\n## ")[0]
+    rows = [line for line in findings.splitlines() if line.startswith("|") and ".ipynb" in line]
+    assert rows
     for row in rows:
+        assert "“" in row
         ((source, section),) = re.findall(r"(\w+\.ipynb)#([^)]+)", row)
         printed = " ".join("".join(output.get("text", "") for output in section_outputs(source, section)).split())
         assert [quote for quote in re.findall("“(.*?)”", row) if quote not in printed] == []

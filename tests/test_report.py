@@ -13,6 +13,8 @@ import mabcs_lib as mabcs
 from mabcs_lib import plots
 from mabcs_lib.notebook import load_own
 from mabcs_lib.presentation import page, runner
+from mabcs_lib.presentation.own_file import read_own
+from mabcs_lib.presentation.report import Report
 
 (REPORT,) = ROOT.glob("notebooks/16_*.ipynb")
 
@@ -49,15 +51,10 @@ def test_the_command_writes_a_short_page_that_gives_the_answer_first(evaluation,
     assert not re.search(r'(src|href)="(?!data:)|<script|<link', written.read_text(encoding="utf-8"))
 
 
-def said(capsys, **parameters):
-    """What notebook 16 prints, with its cells run in this process."""
-    variables = {}
-    first, *others = (cell.source for cell in nbformat.read(REPORT, 4).cells if cell.cell_type == "code")
-    exec(first, variables)
-    variables |= parameters
-    for source in others:
-        exec(source.replace("plots.start(figure_dir)", "lambda figure, name: figure.clear()"), variables)
-    return " ".join(capsys.readouterr().out.split())
+def said(instance, columns=None, reference=None, alpha=0.1, threshold=None):
+    own = read_own(instance, columns, None, None, "utf-8", name_tasks=True)
+    report = Report(own, reference, alpha, None, threshold, 0.01, 1e6)
+    return " ".join(" ".join([report.answer(), *report.details(), report.next_step()[0], *report.caveats()]).split())
 
 
 @pytest.mark.parametrize(
@@ -72,15 +69,15 @@ def said(capsys, **parameters):
         ({"columns": {"task": "kind"}}, "Not yet", "On 5 trials"),
     ],
 )
-def test_each_kind_of_answer(parameters, start, later, evaluation, capsys):
-    text = said(capsys, **{"instance": evaluation, "reference": "current"} | parameters)
+def test_each_kind_of_answer(parameters, start, later, evaluation):
+    text = said(**{"instance": evaluation, "reference": "current"} | parameters)
     assert text.startswith(start) and later in text
     assert not re.search(r"\bnan\b|\binf\b", text)
 
 
-def test_a_biased_file_gets_no_answer_and_a_remedy_in_the_notebooks_terms(evaluation, capsys):
+def test_a_biased_file_gets_no_answer_and_a_remedy_in_the_notebooks_terms(evaluation):
     pd.concat([pd.read_csv(evaluation)] * 2).to_csv(evaluation)
-    text = said(capsys, instance=evaluation)
+    text = said(instance=evaluation)
     assert text.startswith("We cannot tell") and "columns = {'task': 'task_id'}" in text and "saves" not in text
 
 

@@ -101,7 +101,7 @@ def test_an_instance_file_of_the_papers_code(load):
         ("arm,mean,cost\na,0.5,1\na,0.6,1\n", "row 3 repeats the arm 'a'"),
         ("arm,mean,cost,cost\na,0.5,1,2\n", "two columns are called 'cost'"),
         ('arm,mean,cost,note\na,0.5,1,"open\nb,0.6,2,x\n', "row 2.*quote"),
-        ("model,score,usd\na,0.5,1\n", "arm='model'.*model,score,usd"),
+        ("model,score,usd\na,0.5,1\n", "model,score,usd.*arm='model'"),
         ("arm,mean,cost\n", "no rows"),
         ("", "header"),
         ("arm,mean,cost\né,0.5,1\n".encode("cp1252"), "not utf-8 text.*encoding='cp1252'"),

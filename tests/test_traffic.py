@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from mabcs_lib.use.traffic import OVERDUE, Traffic
+from mabcs_lib.use.router.pulls_in_flight import OVERDUE, Traffic
 
 
 def run(traffic, arms, answered=lambda arm, t: True, lag=0):

@@ -8,7 +8,7 @@ from scipy import stats
 
 import mabcs_lib as mabcs
 from mabcs_lib.paper import intervals
-from mabcs_lib.use import unpaired
+from mabcs_lib.use.verdicts import interval_test
 
 BEST = CONSTRAINTS[0]
 
@@ -56,7 +56,7 @@ def test_looking_again_and_again_is_safe_but_not_with_ordinary_intervals(monkeyp
         radius = stats.norm.isf(delta / 2) * np.sqrt(0.25 / counts)
         return means - radius, means + radius
 
-    monkeypatch.setattr(unpaired, "all_intervals", ordinary)
+    monkeypatch.setattr(interval_test, "all_intervals", ordinary)
     assert wrong_verdicts(200, 0.05) > 0.05
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..use.files import tables
-from ..use.origin import Origin, sums_and_counts
+from ..use.files.origin import Origin, sums_and_counts
 from .checks import Arm, by_cost, real_number, whole_number
 
 

@@ -13,7 +13,7 @@ import nbformat
 from nbconvert.preprocessors import CoalesceStreamsPreprocessor
 from PIL import Image
 
-from ..use.paths import NOTEBOOKS, ROOT
+from ..use.files.paths import NOTEBOOKS, ROOT
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 # Cell metadata that a refresh keeps: papermill's parameters, the book's alt text, and JupyterLab's folded solutions.

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..paper.checks import Arm, InputError, one_or_many, real_number, whole_number
-from ..use.verdict import LINE_WIDTH
+from ..use.verdicts.verdict import LINE_WIDTH
 
 
 def numbers(name: str, value: Any) -> list[float]:

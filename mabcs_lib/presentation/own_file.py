@@ -6,27 +6,53 @@ import warnings
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..paper.checks import InputError, one_or_many
 from ..paper.constraints import Constraint, FixedThreshold, KnownReference, SubsidizedBest
 from ..paper.instance import Instance
+from ..use.files.advice import ColumnError, Columns
 from ..use.files.bundled import load_instance
+from ..use.verdicts.sentences import paragraphs
+from ..use.verdicts.verdict import Verdict
 from .helpers import arm_named, mapping, say
 
 COLUMN_KEYWORD = re.compile(r"\b(arm|mean|reward|cost|task)=('[^']*')")
 
 
-def as_parameters(advice: str) -> str:
-    """Advice for a notebook's reader, who names a column in the parameter `columns`, and not by a keyword.
+class OwnFile(NamedTuple):
+    """A reader's instance, what to tell them of how it was read, and the columns that they named."""
 
-    Args:
-        advice: A message or a verdict's sentence, with words such as `arm='model'`.
+    arms: Instance
+    remarks: list[str]
+    columns: Columns
 
-    Returns:
-        The same, with words such as `columns = {'arm': 'model'}`.
-    """
-    return COLUMN_KEYWORD.sub(r"columns = {'\1': \2}", advice)
+
+def as_parameter(columns: Columns) -> str:
+    """Columns as a notebook's reader names them."""
+    return f"columns = {columns}"
+
+
+def read_own(instance: Any, columns: Any, costs: Any, exclude: Any, encoding: str, name_tasks: bool) -> OwnFile:
+    """`load_own`, but its remarks are returned and not printed."""
+    if isinstance(exclude, str) and exclude.startswith(("[", "(")):
+        with suppress(ValueError, SyntaxError):  # A name may start so too.
+            exclude = ast.literal_eval(exclude)
+    left_out = [] if exclude is None else one_or_many(exclude)
+    load = partial(load_instance, instance, encoding=encoding, costs=mapping("costs", costs), exclude=left_out)
+    columns = mapping("columns", columns)
+    remarks = []
+    try:
+        with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
+            arms = load(**columns)
+            column = arms.origin.task_column if arms.origin else None
+            if name_tasks and column and column.casefold() != "id":
+                arms = load(**columns, task=column)
+                remarks.append(f"The column {column!r} was taken to name the tasks, since no model repeats one.")
+    except ColumnError as error:
+        raise InputError(f"{error.lead} {as_parameter(error.columns)}") from None
+    remarks += dict.fromkeys(f"Warning: {warning.message}." for warning in caught)
+    return OwnFile(arms, remarks, columns)
 
 
 def load_own(
@@ -50,24 +76,19 @@ def load_own(
     Returns:
         The instance.
     """
-    if isinstance(exclude, str) and exclude.startswith(("[", "(")):
-        with suppress(ValueError, SyntaxError):  # A name may start so too.
-            exclude = ast.literal_eval(exclude)
-    left_out = [] if exclude is None else one_or_many(exclude)
-    load = partial(load_instance, instance, encoding=encoding, costs=mapping("costs", costs), exclude=left_out)
-    columns = mapping("columns", columns)
-    try:
-        with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
-            arms = load(**columns)
-            column = arms.origin.task_column if arms.origin else None
-            if name_tasks and column and column.casefold() != "id":
-                arms = load(**columns, task=column)
-                say(f"The column {column!r} was taken to name the tasks, since no arm repeats a value in it.")
-    except InputError as error:
-        raise InputError(as_parameters(str(error))) from None
-    for message in dict.fromkeys(str(warning.message) for warning in caught):
-        say(f"Warning: {message}.")
-    return arms
+    own = read_own(instance, columns, costs, exclude, encoding, name_tasks)
+    for remark in own.remarks:
+        say(remark)
+    return own.arms
+
+
+def say_verdict(verdict: Verdict) -> None:
+    """Print a verdict, with any remedy in a notebook's terms.
+
+    Args:
+        verdict: What `decide` returned.
+    """
+    say(*paragraphs(verdict, as_parameter))
 
 
 def constraint_from(arms: Instance, alpha: Any, reference: Any, threshold: Any) -> Constraint:
@@ -87,3 +108,15 @@ def constraint_from(arms: Instance, alpha: Any, reference: Any, threshold: Any) 
     if reference is not None:
         return KnownReference(arm_named(reference, arms.names), alpha)
     return SubsidizedBest(alpha)
+
+
+def as_parameters(advice: str) -> str:
+    """Advice for a notebook's reader, who names a column in the parameter `columns`, and not by a keyword.
+
+    Args:
+        advice: A message or a verdict's sentence, with words such as `arm='model'`.
+
+    Returns:
+        The same, with words such as `columns = {'arm': 'model'}`.
+    """
+    return COLUMN_KEYWORD.sub(r"columns = {'\1': \2}", advice)

@@ -19,7 +19,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import ensure_event_loop
 
-from ..use.paths import NOTEBOOKS
+from ..use.files.paths import NOTEBOOKS
 from .page import write_page
 
 # In these parameters 3.10 is text, and not the number 3.1.

@@ -7,9 +7,12 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from ...use import reports, saving
-from ...use.serving import Server
-from ...use.verdict import Verdict
+from ...use.router import saved_policies
+from ...use.router.arm_table import arm_table
+from ...use.router.evidence import evidence_table, load_evidence
+from ...use.router.server import Server
+from ...use.verdicts.decide import live_verdict
+from ...use.verdicts.verdict import Verdict
 from ..checks import Arm, Block
 from .rule import FOREVER as FOREVER
 from .rule import Estimates, Index, Rule
@@ -58,7 +61,7 @@ class Policy(Rule):
         Returns:
             The columns arm, trials and mean, for the arms that have a reward.
         """
-        return reports.evidence_table(self, self._server.loaded, loaded)
+        return evidence_table(self, self._server.loaded, loaded)
 
     def decide(self, delta: float = 0.01) -> Verdict:
         """The verdict on the rewards so far. It is safe to ask as often as you like.
@@ -69,23 +72,23 @@ class Policy(Rule):
         Returns:
             The verdict. It has a caveat while pulls are unanswered.
         """
-        return reports.live_verdict(self, self._server.loaded, delta)
+        return live_verdict(self, self._server.loaded, delta)
 
     def to_frame(self) -> pd.DataFrame:
         """Each arm's pulls, rewards, mean, status and 95% interval (Wilson's). Only `decide` is safe to stop on."""
-        return reports.arm_table(self, self._server.traffic.silent)
+        return arm_table(self, self._server.traffic.silent)
 
     def to_json(self) -> str:
         """The whole policy, random stream included, as text for `policy_from_json`."""
-        return saving.as_json(self, self._server)
+        return saved_policies.as_json(self, self._server)
 
     def resume_from(self, saved: dict[str, Any]) -> None:
         """The last step of `policy_from_json`: take over `saved`, the parsed text."""
-        saving.resume(self, self._server, saved)
+        saved_policies.resume(self, self._server, saved)
 
     def start_from(self, evidence: pd.DataFrame) -> None:
         """The last step of `make_policy`: count `evidence`, a table of arm, trials and mean."""
-        self._server.loaded = reports.load_evidence(self, evidence)
+        self._server.loaded = load_evidence(self, evidence)
 
     # The two steps in which live traffic differs: pulls may be in flight, and arms may be barred.
 

@@ -13,7 +13,7 @@ from matplotlib.patches import Patch
 
 from ...paper.constraints import Constraint, Solution
 from ...paper.instance import Instance
-from ...use.verdict import Verdict
+from ...use.verdicts.verdict import Verdict
 from .style import COLOURS, WIDTH, legend, literal, panels, tick
 
 # The colour, marker and size of an arm's mark.

@@ -10,10 +10,11 @@ from python_calamine import CalamineError
 
 from ...paper.checks import Arm, InputError, one_or_many
 from ...paper.instance import Instance
-from ..names import miscased, unmatched, warn_of
-from ..paths import DATA
+from .advice import ColumnError
 from .formats import read_cells
 from .headers import read_header
+from .names import miscased, unmatched, warn_of
+from .paths import DATA
 from .tables import as_prices
 
 BUNDLED = ("movielens", "goodreads", "swe-bench", "aider", "sigfox", "movielens-stars", "swe-bench-tasks")
@@ -59,6 +60,8 @@ def load_instance(
     except UnicodeError as error:
         mend = "save it as CSV in UTF-8, or name its encoding, as in encoding='cp1252' or encoding='utf-16'"
         raise InputError(f"{path}: this is not {encoding.removesuffix('-sig')} text ({error}); {mend}") from error
+    except ColumnError as error:
+        raise ColumnError(f"{path}: {error.lead}", error.columns) from error
     except ValueError as error:
         raise InputError(f"{path}: {error}") from error
     except (OSError, EOFError, LookupError, OverflowError, TypeError, zlib.error, CalamineError) as error:

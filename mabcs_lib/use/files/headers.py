@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..names import spelling
+from .advice import ColumnError, Columns
+from .names import spelling
 
 ROLES = ("arm", "mean", "reward", "cost", "trials", "successes", "task")
 TASK_LABELS = ("task", "task_id", "id")
+EXAMPLES = {"arm": "model", "mean": "score", "cost": "usd"}
 GRADE_LABELS = ("status", "score")
 MOST_SHOWN = 200  # Characters of a header, in a message.
 
@@ -19,6 +21,7 @@ class Header(NamedTuple):
     arms: dict[Any, int]  # Only a sheet has a column for each arm.
     lacks: list[str]
     unnamed: Sequence[int] = ()  # The columns that look like tasks, where none was named.
+    examples: Columns | None = None  # Of how to name the columns that it lacks.
 
     @property
     def needed(self) -> list[int]:
@@ -36,7 +39,8 @@ class Header(NamedTuple):
         labels = [_folded(label) for label in self.labels]
         if self.lacks:
             seen = ",".join(map(str, self.labels))[:MOST_SHOWN]
-            raise ValueError(f"the header lacks {' and '.join(self.lacks)}. It is {seen!r}")
+            fault = f"the header lacks {'; and '.join(self.lacks)}. It is {seen!r}"
+            raise ColumnError(f"{fault}. Name yours, as in", self.examples) if self.examples else ValueError(fault)
         for position in self.needed:
             if labels.count(labels[position]) > 1:
                 raise ValueError(f"two columns are called {labels[position]!r}; rename one")
@@ -70,13 +74,14 @@ def read_header(cells: Iterable[Any], columns: Mapping[str, str], costs: Mapping
     else:
         arms = {}
         if "arm" not in roles:
-            lacks.setdefault("arm", "a column arm or name (rename yours, or name it, as in arm='model')")
+            lacks.setdefault("arm", "a column arm or name")
         if not has_rewards and not columns.keys() & {"mean", "reward"}:
-            lacks["mean"] = "a column mean or reward (or name yours, as in mean='score', or for a log reward='score')"
+            lacks["mean"] = "a column mean, or for a log reward"
         if "cost" not in roles and not costs:
-            lacks.setdefault("cost", "a column cost (or name yours, as in cost='usd', or pass costs={name: price})")
+            lacks.setdefault("cost", "a column cost (or pass costs={name: price})")
 
-    header = Header(cells, roles, arms, list(lacks.values()))
+    examples = {role: label for role, label in EXAMPLES.items() if role in lacks}
+    header = Header(cells, roles, arms, list(lacks.values()), examples=examples)
     if "task" in roles:
         return header
     # A task is never guessed, because naming it changes how rows count. The verdict speaks of such a column instead.

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ...paper.checks import Arm, brief
-from ..origin import Origin
+from .advice import ColumnError
 from .headers import Header
+from .origin import Origin
 
 
 def read_log(log: pd.DataFrame, names: Sequence[Arm], header: Header) -> tuple[dict[str, Any], Origin]:
@@ -17,9 +18,10 @@ def read_log(log: pd.DataFrame, names: Sequence[Arm], header: Header) -> tuple[d
     Each arm's rewards are drawn from its own graded rows. The rows of one task and arm are one reward.
     """
     if "trials" in log and (log["trials"] != 1).any():
-        raise ValueError(
-            "each row of a log is one reward, but this one has a column of trials. If a row holds a mean, keep one row "
-            f"an arm and name that column, as in mean={header.labels[header.roles['reward']]!r}. If not, drop trials"
+        raise ColumnError(
+            "each row of a log is one reward, but this one has a column of trials. Drop that, unless a row holds a "
+            "mean. Then keep one row an arm, and name that column:",
+            {"mean": header.labels[header.roles["reward"]]},
         )
     graded = log.dropna(subset="reward")
     graded_rows = graded["arm"].value_counts()

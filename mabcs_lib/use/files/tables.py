@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ...paper.checks import MAX_ARMS, brief, one_or_many, whole_number
-from ..names import miscased, spelling, unmatched, warn_of
-from ..origin import GROUPS, MANY_TASKS, Origin  # noqa: F401
+from .advice import ColumnError
 from .cells import OTHER_MARK, Marks, decimal_marks, read_column
 from .headers import Header, read_header
 from .logs import read_log
+from .names import miscased, spelling, unmatched, warn_of
+from .origin import GROUPS, MANY_TASKS, Origin  # noqa: F401
 
 # In lower case, "mean", "sum" and "all" are likelier to be names.
 TOTAL = re.compile(r"((?i:(grand |sub)?totals?|average|avg|overall)|Mean|MEAN|Sum|SUM|All)[.:]?")
@@ -81,8 +82,9 @@ def read_frame(
         return arguments | laws, origin._replace(free=free)
 
     if len(repeats := table["arm"][table["arm"].duplicated()]):
-        mend = "keep one row an arm, or name a log's rewards, as in reward='score'"
-        raise ValueError(f"row {repeats.index[0]} repeats the arm {repeats.iloc[0]!r}; {mend}")
+        fault = f"row {repeats.index[0]} repeats the arm {repeats.iloc[0]!r}"
+        column = header.labels[header.roles["mean" if "mean" in table else "successes"]]
+        raise ColumnError(f"{fault}; keep one row an arm, or name a log's rewards, as in", {"reward": column})
     arguments["means"] = list(table["mean"] if "mean" in table else table["successes"] / table["trials"])
     arguments["trials"] = list(table["trials"]) if "trials" in table else None
     return arguments, None

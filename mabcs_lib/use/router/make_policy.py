@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..paper.checks import Arm
-from ..paper.constraints import Constraint, constraint_from_dict
-from ..paper.instance import Instance
-from ..paper.policies.base import Policy
-from ..paper.policies.registry import BUILT_IN, PolicyLike, as_recipe
-from . import saving
-from .caveats import find_caveats
-from .names import unmatched
-from .paired import tasks_of
+from ...paper.checks import Arm
+from ...paper.constraints import Constraint, constraint_from_dict
+from ...paper.instance import Instance
+from ...paper.policies.base import Policy
+from ...paper.policies.registry import BUILT_IN, PolicyLike, as_recipe
+from ..files.names import unmatched
+from ..verdicts.caveats import find_caveats
+from ..verdicts.tasks import tasks_of
+from .saved_policies import parsed
 
 
 def make_policy(
@@ -71,7 +71,7 @@ def _warn_of_bias(evidence: Instance, policy: Policy) -> None:
     if evidence.origin and arms:
         for caveat in find_caveats(evidence.origin, arms, tasks_of(evidence.origin, arms)):
             if caveat.withholds:
-                text = f"a verdict on this evidence would be withheld, but the policy will trust it. {caveat.text}"
+                text = f"a verdict on this evidence would be withheld, but the policy will trust it. {caveat.worded()}"
                 warnings.warn(text, stacklevel=3)
 
 
@@ -98,7 +98,7 @@ def policy_from_json(text: str, policy_class: type[Policy] | None = None) -> Pol
         A policy that goes on exactly as the saved one would have.
     """
     try:
-        saved = saving.parsed(text)
+        saved = parsed(text)
         policy_class = policy_class or BUILT_IN.get(saved["policy"])
         if policy_class is None or policy_class.name != saved["policy"]:
             raise ValueError(f"the text holds the policy {saved['policy']!r}: pass its class as policy_class")

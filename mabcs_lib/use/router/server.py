@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from ..paper.checks import Arm, Block, one_or_many, real_number, shown, unit_reward
-from ..paper.constraints import KnownReference, Terms, best_looking
-from ..paper.intervals import all_intervals, next_to_pull
-from ..paper.policies.rule import Estimates, Index, Rule
-from .reports import Loaded
-from .traffic import Traffic
+from ...paper.checks import Arm, Block, one_or_many, real_number, shown, unit_reward
+from ...paper.constraints import KnownReference, Terms, best_looking
+from ...paper.intervals import all_intervals, next_to_pull
+from ...paper.policies.rule import Estimates, Index, Rule
+from .evidence import Loaded
+from .pulls_in_flight import Traffic
 
 PROBE_EVERY = 500  # Requests between probes of the silent arms. Where few pulls are answered they come sooner,
 MOST_PROBES = 100  # but never more often than this, so that they take at most 1% of the traffic.

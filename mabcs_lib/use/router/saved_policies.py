@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..paper.checks import ROUNDING, plain, real_number, whole_number
-from ..paper.policies.rule import Rule
-from .reports import Loaded
-from .serving import Server
-from .traffic import Traffic
+from ...paper.checks import ROUNDING, plain, real_number, whole_number
+from ...paper.policies.rule import Rule
+from .evidence import Loaded
+from .pulls_in_flight import Traffic
+from .server import Server
 
 FORMAT = "mabcs-policy"
 VERSION = 2

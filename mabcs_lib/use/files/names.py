@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 from unicodedata import normalize
 
-from ..paper.checks import brief
+from ...paper.checks import brief
 
 
 def spelling(name: Any) -> str:

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..paper.checks import Arm
-from ..paper.constraints import SLACK, Constraint
-from ..paper.instance import Instance
+from ...paper.checks import Arm
+from ...paper.constraints import SLACK, Constraint
+from ...paper.instance import Instance
 
 DRAWS = 10_000
 DRAWS_PER_PART = 500  # This bounds the memory that the weights take.

@@ -1,6 +1,7 @@
-"""What some rewards prove about their arms, and what they suggest. `verdict.py` puts it into words."""
+"""What some rewards prove about their arms, and what they suggest. `sentences.py` puts it into words."""
 
 import math
+import textwrap
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,19 +11,38 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from ..paper.checks import MAX_HORIZON, Arm
-from ..paper.constraints import Constraint, KnownReference, best_looking
-from ..paper.intervals import risk
+from ...paper.checks import MAX_HORIZON, Arm
+from ...paper.constraints import Constraint, KnownReference, best_looking
+from ...paper.intervals import risk
+from ..files.origin import Origin
+from . import sentences
 from .caveats import find_caveats
 from .chances import feasible_in, shares_optimal
-from .origin import Origin
-from .paired import PairedTest, tasks_of
-from .unpaired import IntervalTest
+from .interval_test import IntervalTest
+from .paired_test import PairedTest, overlaps
+from .tasks import tasks_of
+
+LINE_WIDTH = 110
 
 
 @dataclass(eq=False, repr=False)
-class Judgement:
-    """The figures of a `Verdict`. Arrays are by arm, cheapest first."""
+class Verdict:
+    """What `decide` returns. It prints as a few sentences, and `table` has the figures for each arm.
+
+    However often you look, the chance of ever being told wrongly that an arm is safe, or that the verdict is certain,
+    is at most `delta`.
+
+    Attributes:
+        arm (str | int | None): The arm to use now. It is the cheapest that is safe, or that looks feasible and is not
+            ruled out. Failing that, it is the best-looking one that is not ruled out. It is None if no arm looks like
+            meeting a fixed threshold, or if there is no reward to judge by.
+        certain (bool): Whether `arm` is proven to be the optimal arm.
+        safe (str | int | None): The cheapest arm that is proven good enough, or None.
+        threshold (float): The threshold, by the observed means.
+        caveats (list[str]): A few sentences for each thing that the verdict rests on. Usually there is none.
+        withheld (bool): Whether a caveat shows a bias. Then nothing is certain, and only a known reference is safe.
+        paired (bool): Whether the arms were compared task by task.
+    """
 
     arms: tuple[Arm, ...]
     costs: np.ndarray
@@ -34,24 +54,26 @@ class Judgement:
     origin: Origin | None = None
 
     def __post_init__(self) -> None:
+        # Beside the attributes above, sentences and pages read `position`, that of `arm`; `is_tried` and `is_safe`,
+        # by arm; and `concerns`, the caveats as data.
         self.delta = risk(self.delta)
         self._terms = self.constraint.terms(self.arms)
-        self._is_tried = self.trials > 0
+        self.is_tried = self.trials > 0
         self._is_gate = np.arange(len(self.arms)) >= self._terms.first_gate
         self._weigh_evidence()
-        self.withheld = any(caveat.withholds for caveat in self._caveats)
-        self.caveats = [caveat.text for caveat in self._caveats]
+        self.withheld = any(caveat.withholds for caveat in self.concerns)
+        self.caveats = [caveat.worded() for caveat in self.concerns]
 
-        self._is_safe = self._test.safe
+        self.is_safe = self._test.safe
         if self.withheld:
-            self._is_safe = self._is_gate & isinstance(self.constraint, KnownReference)
-        self.safe = next(compress(self.arms, self._is_safe), None)
-        self.certain = not self.withheld and self._is_settled(self._is_safe, self._test.ruled_out)
+            self.is_safe = self._is_gate & isinstance(self.constraint, KnownReference)
+        self.safe = next(compress(self.arms, self.is_safe), None)
+        self.certain = not self.withheld and self._is_settled(self.is_safe, self._test.ruled_out)
 
-        self.threshold = self.constraint.threshold_for(self.arms, np.where(self._is_tried, self.means, -np.inf))
-        self._position = self._choose()
-        self.arm = None if self._position is None else self.arms[self._position]
-        self.means = np.where(self._is_tried, self.means, np.nan)
+        self.threshold = self.constraint.threshold_for(self.arms, np.where(self.is_tried, self.means, -np.inf))
+        self.position = self._choose()
+        self.arm = None if self.position is None else self.arms[self.position]
+        self.means = np.where(self.is_tried, self.means, np.nan)
 
     def _weigh_evidence(self) -> None:
         """Find the caveats, and test task by task where the arms shared enough tasks, or else by the intervals."""
@@ -59,10 +81,10 @@ class Judgement:
         self.low, self.high = intervals.low, intervals.high
         self._test: IntervalTest | PairedTest = intervals
         tasks = tasks_of(self.origin, self.arms)
-        if tasks and (shared := tasks.overlaps(self._terms.first_gate)) is not None:
+        if tasks and (shared := overlaps(tasks, self._terms.first_gate)) is not None:
             self._test = PairedTest(tasks, shared, self._terms, self.delta)
         self.paired = self._test is not intervals
-        self._caveats = find_caveats(self.origin, self.arms, tasks) if self.origin else []
+        self.concerns = find_caveats(self.origin, self.arms, tasks) if self.origin else []
 
     def _is_settled(self, safe: np.ndarray, ruled_out: np.ndarray) -> bool:
         """Whether the first arm that is not ruled out is safe. Only a fixed threshold can rightly rule out all."""
@@ -73,21 +95,23 @@ class Judgement:
         if self.certain:
             return None if self.safe is None else self.arms.index(self.safe)
         can_judge = self.threshold >= 0  # Not so while no gate has a reward.
-        is_open = self._is_tried & ~self._test.ruled_out & can_judge
-        choices = np.flatnonzero(self._is_safe & self._is_tried).tolist()
+        is_open = self.is_tried & ~self._test.ruled_out & can_judge
+        choices = np.flatnonzero(self.is_safe & self.is_tried).tolist()
         if (by_means := self.constraint.looks_optimal(self.arms, self.means, is_open)) is not None:
             choices.append(by_means)
         if not choices and self._is_gate.any() and is_open.any():
             return best_looking(self.means, is_open)
         return min(choices, default=None)
 
-    def _worst_loss(self, arm: int) -> float:
+    def worst_loss(self, arm: int) -> float:
+        """The `worst_loss` of the `arm` at this position, without working out the whole table."""
         if not self._is_gate.any():
             return math.nan
-        return 1.0 if self.withheld and not self._is_safe[arm] else self._test.worst_loss(arm)
+        return 1.0 if self.withheld and not self.is_safe[arm] else self._test.worst_loss(arm)
 
     @cached_property
-    def _chances(self) -> pd.DataFrame:
+    def chances(self) -> pd.DataFrame:
+        """Each arm's chance of being `optimal`, and of being `feasible`, by position."""
         draws = self._draws()
         optimal = shares_optimal(draws, self.arms, self.constraint)[:-1]
         feasible = feasible_in(draws, self.arms, self.constraint).mean(axis=0)
@@ -99,8 +123,8 @@ class Judgement:
         `status`, which is "ruled out", "open" or "optimal"; its `chance` of being optimal; whether it is `safe`; its
         `worst_loss`, the least α at which it would be safe (NaN with a fixed threshold); and its `chance_feasible`."""
         status = np.where(self._test.ruled_out, "ruled out", "open")
-        if self.certain and self._position is not None:
-            status[self._position] = "optimal"
+        if self.certain and self.position is not None:
+            status[self.position] = "optimal"
         columns = {
             "arm": self.arms,
             "cost": self.costs,
@@ -109,10 +133,10 @@ class Judgement:
             "low": self.low,
             "high": self.high,
             "status": status,
-            "chance": self._chances["optimal"],
-            "safe": self._is_safe,
-            "worst_loss": [self._worst_loss(arm) for arm in range(len(self.arms))],
-            "chance_feasible": self._chances["feasible"],
+            "chance": self.chances["optimal"],
+            "safe": self.is_safe,
+            "worst_loss": [self.worst_loss(arm) for arm in range(len(self.arms))],
+            "chance_feasible": self.chances["feasible"],
         }
         return pd.DataFrame(columns)
 
@@ -129,10 +153,11 @@ class Judgement:
         return bisect_left(range(MAX_HORIZON), True, key=is_enough)
 
     @property
-    def _is_cheaper_and_open(self) -> np.ndarray:
+    def is_cheaper_and_open(self) -> np.ndarray:
+        """Whether each arm comes before `arm`, and is not ruled out."""
         is_open = ~self._test.ruled_out
-        if self._position is not None:
-            is_open[self._position :] = False
+        if self.position is not None:
+            is_open[self.position :] = False
         return is_open
 
     @cached_property
@@ -140,12 +165,30 @@ class Judgement:
         """The arms whose results can still change the answer, cheapest first. Run them all on the same new tasks."""
         if self.certain:
             return []
-        chosen = self._position
-        wanted = self._is_cheaper_and_open
+        chosen = self.position
+        wanted = self.is_cheaper_and_open
         if wanted.any() and self._is_gate.any():
             wanted[best_looking(np.nan_to_num(self.means), self._is_gate)] = True
-        if chosen is not None and not self._is_safe[chosen]:
+        if chosen is not None and not self.is_safe[chosen]:
             wanted[chosen] = True
             wanted[self._test.unproven(chosen)] = True
         # Tests on different tasks may rule out every arm between them.
         return list(self.arms if self.withheld or not wanted.any() else compress(self.arms, wanted))
+
+    @property
+    def paragraphs(self) -> list[str]:
+        """What to use; whether that is safe; whether something cheaper might do; what to run next; the caveats."""
+        return sentences.paragraphs(self)
+
+    @property
+    def advice(self) -> str:
+        """What to use, and what that saves."""
+        return sentences.advice(self)
+
+    @property
+    def outlook(self) -> str:
+        """All that is printed after `advice`."""
+        return " ".join(self.paragraphs[1:])
+
+    def __repr__(self) -> str:
+        return "\n".join(textwrap.fill(text, LINE_WIDTH, break_on_hyphens=False) for text in self.paragraphs)

@@ -1,4 +1,4 @@
-"""What each arm owes: its pulls in flight, and whether it has gone silent. `delay.py` says what wait is normal.
+"""What each arm owes: its pulls in flight, and whether it has gone silent. `late_rewards.py` says what wait is normal.
 
 - An arm is called silent only when another arm's reward comes, so an outage of all grading silences none.
 - It must owe so many rewards that chance cannot explain it, and have owed them for longer than the longest wait.
@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from ..paper.checks import check_entries, whole_number
-from .delay import Delay
+from ...paper.checks import check_entries, whole_number
+from .late_rewards import Delay
 
 OVERDUE = 20  # Rewards that an arm owes, at the share that is answered. By chance none comes once in e^20 times.
 STAYS_SILENT = OVERDUE / 2  # A lower bar for an arm that is silent already, so that it does not flicker.

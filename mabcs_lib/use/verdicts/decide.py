@@ -1,15 +1,19 @@
-"""From an evaluation to a decision."""
+"""From an evaluation, or from a live policy's rewards, to a verdict."""
 
 import math
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
-from ..paper.checks import InputError, whole_number
-from ..paper.constraints import Constraint
-from ..paper.instance import Instance
-from ..paper.simulator.results import Problem
-from .chances import DRAWS, instance_draws, shares_optimal
+from ...paper.checks import InputError, whole_number
+from ...paper.constraints import Constraint
+from ...paper.instance import Instance
+from ...paper.policies.rule import Rule
+from ...paper.simulator.results import Problem
+from ..files.origin import Origin
+from ..router.evidence import NOT_LOADED, Loaded
+from .chances import DRAWS, beta_draws, instance_draws, shares_optimal
 from .verdict import Verdict
 
 
@@ -57,3 +61,17 @@ def bootstrap_optimal_arm(
     shares = shares_optimal(draws, arms, constraint)
     chances = pd.Series(shares, [*arms, "(none is feasible)"], name="share").rename_axis("arm")
     return chances[chances > 0].sort_values(ascending=False, kind="stable")
+
+
+def live_verdict(rule: Rule, loaded: Loaded, delta: float) -> Verdict:
+    """See `Policy.decide`."""
+    if rule.sigma is not None:
+        raise ValueError("a verdict needs rewards in [0, 1], not Gaussian arms")
+    trials = rule.received.copy()
+    origin = None
+    if (rule.sent > trials).any():
+        at_start = [loaded.get(arm, NOT_LOADED)[0] for arm in rule.arms]  # These say nothing of the share answered.
+        pulls = pd.Series(np.maximum(rule.sent, trials) - at_start, rule.arms)
+        origin = Origin(pulls, pd.Series(trials - at_start, rule.arms), is_live=True)
+    draws = partial(beta_draws, trials, rule.means)
+    return Verdict(rule.arms, rule.costs, trials, rule.means, rule.constraint, delta, draws, origin)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..paper.checks import Arm
+from ...paper.checks import Arm
 
 MANY_TASKS = 10_000  # More tasks than this are dealt into groups, which keeps the bootstrap quick.
 GROUPS = 1000

@@ -1,10 +1,10 @@
-"""Comparing arms by their intervals, as CS-LUCB does. It answers the same questions as `paired.PairedTest`."""
+"""Comparing arms by their intervals, as CS-LUCB does. It answers the same questions as `PairedTest`."""
 
 import numpy as np
 from numpy import ndarray
 
-from ..paper.constraints import Terms
-from ..paper.intervals import all_intervals
+from ...paper.constraints import Terms
+from ...paper.intervals import all_intervals
 
 
 class IntervalTest:

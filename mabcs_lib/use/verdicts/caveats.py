@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..paper.checks import Arm
-from .names import listed
-from .origin import Origin
-from .paired import Tasks
+from ...paper.checks import Arm
+from ..files.advice import Columns, Spelling, as_keywords
+from ..files.names import listed
+from ..files.origin import Origin
+from .tasks import Tasks
 
 # Two figures differ if chance cannot explain their gap, and if it is large enough to matter.
 STANDARD_ERRORS = 5
@@ -23,6 +24,11 @@ class Caveat(NamedTuple):
     text: str
     withholds: bool = False  # Whether the data shows a bias, so that nothing is proven.
     allows_stopping: bool = False
+    columns: Columns | None = None  # To name, as the remedy that ends the text.
+
+    def worded(self, spell: Spelling = as_keywords) -> str:
+        """The text, with its remedy as the reader would write it."""
+        return f"{self.text} {spell(self.columns)}." if self.columns else self.text
 
 
 def find_caveats(origin: Origin, arms: Sequence[Arm], tasks: Tasks | None) -> list[Caveat]:
@@ -35,9 +41,9 @@ def find_caveats(origin: Origin, arms: Sequence[Arm], tasks: Tasks | None) -> li
             continue
         text = (
             f"The column {column!r} repeats within an arm, but each row was counted as a trial of its own. "
-            f"Name it, as in task={column!r}. If it holds categories, name the column of tasks, or drop it."
+            "If it holds categories, name the column of tasks, or drop it. Otherwise name it:"
         )
-        found.append(Caveat(text, withholds=True))
+        found.append(Caveat(text, withholds=True, columns={"task": column}))
     if free := [arm for arm in arms if arm in origin.free]:
         found.append(
             Caveat(f"Every logged cost of {listed(free)} is 0. Give the true price with costs={{name: price}}.")

@@ -1,0 +1,121 @@
+"""A verdict in plain words: which arm to use now, and how sure that is."""
+
+import math
+from itertools import compress
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...paper.constraints import KnownReference, best_looking
+from ..files.advice import Spelling, as_keywords
+from ..files.names import listed
+
+if TYPE_CHECKING:
+    from .verdict import Verdict
+
+
+def paragraphs(verdict: "Verdict", spell: Spelling = as_keywords) -> list[str]:
+    """See `Verdict.paragraphs`. `spell` writes the columns that the reader should name."""
+    parts = [advice(verdict), _safety(verdict), _cheaper(verdict), _next_step(verdict), *notes(verdict, spell)]
+    return [part for part in parts if part]
+
+
+def notes(verdict: "Verdict", spell: Spelling) -> list[str]:
+    """The caveats, and any hint."""
+    found = [f"Caveat: {caveat.worded(spell)}" for caveat in verdict.concerns]
+    if verdict.origin and (column := verdict.origin.task_column):
+        found.append(f"Hint: naming the column of tasks, as in {spell({'task': column})}, would sharpen the verdict.")
+    return found
+
+
+def advice(verdict: "Verdict") -> str:
+    """What to use, and what that saves."""
+    chosen = verdict.position
+    if chosen is None:
+        can_judge = verdict.threshold >= 0 and verdict.is_tried.any()
+        return "No arm looks good enough." if can_judge else "There is no reward yet to judge by."
+    if not verdict.is_tried[chosen]:
+        return f"Use {verdict.arm}: no cheaper arm is on offer."
+    if verdict.threshold < 0:
+        return f"Use {verdict.arm}: it is good enough, however good the reference is."
+    best = best_looking(verdict.means, verdict.is_tried)
+    twin = best_looking(verdict.means, verdict.is_tried & (verdict.costs == verdict.costs[chosen]))
+    style = _telling_apart([1, verdict.threshold, *verdict.means[[chosen, best, twin]]])
+    words = f"Use {verdict.arm}: its mean is {verdict.means[chosen]:{style}}"
+    words += f", against a threshold of {verdict.threshold:{style}}."
+
+    usual = len(verdict.arms) - 1 if isinstance(verdict.constraint, KnownReference) else best
+    if verdict.costs[usual] > verdict.costs[chosen]:
+        saving = 1 - verdict.costs[chosen] / verdict.costs[usual]
+        saving = min(saving, 0.999) if verdict.costs[chosen] else saving  # Only a free arm saves 100%.
+        words += f" It costs {saving:.1%} less than {verdict.arms[usual]}, {_yardstick(verdict)}."
+    if verdict.means[twin] > verdict.means[chosen]:
+        words += f" {verdict.arms[twin]} costs the same and looks better, at {verdict.means[twin]:{style}}."
+    return words
+
+
+def _yardstick(verdict: "Verdict") -> str:
+    return "the reference" if isinstance(verdict.constraint, KnownReference) else "the best arm"
+
+
+def _safety(verdict: "Verdict") -> str:
+    chosen = verdict.position
+    if verdict.withheld:
+        return "The verdict is withheld: the data looks biased, as a caveat below says, so it proves nothing."
+    if chosen is None:
+        return ""
+    at_risk = f"at a risk of {100 * verdict.delta:g}%"
+    loss = verdict.worst_loss(chosen)
+    if math.isnan(loss):
+        worst = f"its mean is at least {verdict.low[chosen]:{_telling_apart([verdict.low[chosen], verdict.threshold])}}"
+    else:
+        loss = math.ceil(1000 * loss) / 1000  # Rounded up, so that it stays true.
+        loss = min(loss, verdict.constraint.alpha) if verdict.is_safe[chosen] else loss
+        worst = f"it loses at most {100 * loss:g}% against {_yardstick(verdict)}" if loss else "it loses nothing"
+    if verdict.is_safe[chosen]:
+        return f"That is safe, {at_risk}: {worst}."
+    words = f"That is not proven safe: {at_risk}, we can say only that {worst}."
+    words += f" Its chance of being good enough is {_roughly(verdict.chances['feasible'][chosen])}."
+    return words if verdict.safe is None else f"{words} The cheapest safe arm is {verdict.safe}."
+
+
+def _cheaper(verdict: "Verdict") -> str:
+    if verdict.position is None or verdict.withheld:
+        return ""
+    is_open = verdict.is_cheaper_and_open
+    if not is_open.any():
+        return "Every cheaper arm is ruled out." if verdict.position else "No arm is cheaper."
+    chance = _roughly(verdict.chances["optimal"][: verdict.position].sum())
+    likeliest = verdict.chances["feasible"][is_open].sort_values(ascending=False, kind="stable").index
+    kind = "cheaper" if verdict.costs[is_open].max() < verdict.costs[verdict.position] else "no dearer"
+    return f"Something {kind} might do too, with a chance of {chance}: {listed([verdict.arms[i] for i in likeliest])}."
+
+
+def _next_step(verdict: "Verdict") -> str:
+    if verdict.certain:
+        may_stop = all(caveat.allows_stopping for caveat in verdict.concerns)
+        ending = ": you can stop testing" if may_stop else ", but only if each caveat below is harmless"
+        return f"That is certain, at a risk of {100 * verdict.delta:g}%{ending}."
+    if verdict.withheld:
+        return "That is not certain. Mend the data first, and then decide again."
+    untried = [arm for arm in compress(verdict.arms, ~verdict.is_tried) if arm in verdict.to_test]
+    if untried:
+        return f"That is not certain. First try {listed(untried)}."
+    words = f"That is not certain. Next, run these on new tasks: {listed(verdict.to_test, most=12)}."
+    if verdict.trials_needed == math.inf:
+        return f"{words} But a mean ties with the threshold, or nearly, and no number of trials settles a tie."
+    unit = "shared tasks" if verdict.paired else "trials of each"
+    return f"{words} With {verdict.trials_needed:,} {unit} in all, there is about an even chance of settling it."
+
+
+def _telling_apart(numbers: list[float]) -> str:
+    """A format with three digits, or as many more as it takes to show that these numbers differ."""
+    distinct = set(np.round(numbers, 10))
+    formats = (f".{digits}g" for digits in range(3, 12))
+    return next(style for style in formats if len({format(number, style) for number in distinct}) == len(distinct))
+
+
+def _roughly(chance: float) -> str:
+    if chance < 0.01:
+        return "under 1%"
+    return "over 99%" if chance > 0.99 else f"about {chance:.0%}"
