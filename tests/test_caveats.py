@@ -35,7 +35,8 @@ def assert_withheld(verdict, *phrases):
     assert verdict.withheld and not verdict.certain and verdict.trials_needed == math.inf
     assert verdict.table["safe"].tolist() == is_reference
     assert (verdict.table["worst_loss"] < 1).tolist() == is_reference
-    assert verdict.to_test == list(verdict.arms)
+    assert verdict.to_test == list(verdict.arms) and verdict.next_run.empty
+    assert verdict.table["one_look_loss"].equals(verdict.table["worst_loss"])
     assert [phrase for phrase in phrases if phrase not in " ".join(verdict.caveats)] == []
     assert "withheld" in words(verdict) and "stop testing" not in words(verdict)
 
@@ -71,7 +72,7 @@ def test_retries_that_stop_at_a_success():
     assert (epochs.arm, epochs.certain, epochs.caveats) == ("dear", True, [])
 
 
-@pytest.mark.parametrize("column", ["task", "Task_ID", "id"])
+@pytest.mark.parametrize("column", ["task", "Task_ID", "id", "question_id", "doc_id"])
 @pytest.mark.parametrize("is_sheet", [False, True])
 def test_a_few_tasks_tried_many_times_in_a_column_that_was_not_named(column, is_sheet, tmp_path):
     table = fair_log(2000)
@@ -185,3 +186,38 @@ def test_evidence_whose_verdict_would_be_withheld_is_warned_of():
     assert not policy.decide().caveats
     with warnings.catch_warnings(action="error"):
         mabcs.make_policy("cs-imed", COSTS, BEST, evidence=loaded(fair_log(), task="task"))
+
+
+def test_one_lost_row_among_tries_that_nearly_all_pass_withholds_nothing():
+    log = pd.concat(rows(f"arm {arm}", [0.97] * 300, 5 * arm + epoch) for arm in range(8) for epoch in range(5))
+    log = log.reset_index(drop=True).assign(cost=1)
+    log.loc[(log["arm"] == "arm 0") & (log["task"] == 0), "reward"] = 0
+    verdict = mabcs.decide(mabcs.Instance.from_frame(log.drop(0), task="task"), BEST)
+    assert len(verdict.caveats) == 1 and not verdict.withheld
+
+
+def test_rewards_that_all_come_late_are_waited_for_and_not_called_biased():
+    policy, rng = mabcs.make_policy("cs-lucb", {"a": 1, "b": 4, "c": 20}, BEST), np.random.default_rng(0)
+    due, withheld = deque(), []
+    for t in range(1500):
+        due.append(policy.select())
+        if len(due) > 200:
+            arm = due.popleft()
+            policy.update(arm, rng.random() < LIVE_MEANS[arm])
+        if t % 25 == 0 and (verdict := policy.decide()).withheld:
+            withheld.append(words(verdict))
+    assert withheld and all("Wait for" in text and "bias" not in text and "Mend" not in text for text in withheld)
+
+
+def test_a_policy_says_that_its_evidence_is_not_compared_task_by_task():
+    policy = mabcs.make_policy("cs-imed", COSTS, BEST, evidence=loaded(fair_log(200), task="task"))
+    assert "not compared task by task" in words(mabcs.policy_from_json(policy.to_json()).decide())
+    assert "task by task" not in words(mabcs.make_policy("cs-imed", COSTS, BEST).decide())
+
+
+def test_categories_show_routing_unless_the_arms_are_paired():
+    log = fair_log().assign(kind=["easy"] * 6000 + [None] * 2000)
+    assert_withheld(mabcs.decide(loaded(log, category="kind"), BEST), "(blank) is 50% of the tasks of dear, but 0%")
+    assert not mabcs.decide(loaded(log), BEST).caveats
+    assert not mabcs.decide(loaded(log, category="kind", task="task"), BEST).caveats
+    assert not mabcs.decide(loaded(log.assign(kind=log["task"] % 7), category="kind"), BEST).caveats

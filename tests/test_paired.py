@@ -10,7 +10,7 @@ from helpers import CONSTRAINTS, OUTCOMES, needs_outcomes, words
 import mabcs_lib as mabcs
 from mabcs_lib.paper.intervals import standing
 from mabcs_lib.use.files.paths import DATA
-from mabcs_lib.use.verdicts import paired_test
+from mabcs_lib.use.verdicts import by_task
 
 SWE = mabcs.load_instance("swe-bench-tasks")
 SWE_COSTS = dict(zip(SWE.names, SWE.costs, strict=True))
@@ -108,7 +108,7 @@ def test_a_fixed_threshold_and_too_many_pairs_go_by_the_intervals(monkeypatch):
     fixed = mabcs.decide(SWE, mabcs.FixedThreshold(0.6))
     assert not fixed.paired and fixed.table["worst_loss"].isna().all()
     assert (fixed.table["safe"] == (fixed.table["low"] >= 0.6)).all()
-    monkeypatch.setattr(paired_test, "MOST_PAIRS", 500)
+    monkeypatch.setattr(by_task, "MOST_PAIRS", 500)
     assert not mabcs.decide(SWE, mabcs.SubsidizedBest(0.1)).paired
 
 
@@ -185,7 +185,7 @@ def test_looking_after_every_batch_seldom_gives_a_wrong_safe_but_would_with_a_lo
         return wrong / runs
 
     assert wrongly_safe(60) <= 0.1
-    monkeypatch.setattr(paired_test.PairedTest, "_is_proof", lambda _, logs: np.exp(logs).mean(axis=-1) >= 1.5)
+    monkeypatch.setattr(by_task.PairedTest, "_is_proof", lambda _, logs: np.exp(logs).mean(axis=-1) >= 1.5)
     assert wrongly_safe(60) > 0.1
 
 
@@ -193,5 +193,7 @@ def test_with_gaps_the_tasks_needed_are_called_shared():
     rewards = np.tile([[1.0, 1]] * 4 + [[0, 0]], (200, 1))
     rewards[:375, 0] = rewards[625:, 1] = np.nan
     verdict = mabcs.decide(sheet(rewards), mabcs.KnownReference(1, 0.03))
-    assert 250 < verdict.trials_needed < 625 and f"{verdict.trials_needed} shared tasks in all" in words(verdict)
+    assert 250 < verdict.trials_needed < 625 and f"{round(verdict.trials_needed, -1)} shared tasks in all" in words(
+        verdict
+    )
     assert "uses only the shared tasks" in verdict.caveats[0]

@@ -8,7 +8,7 @@ from scipy import stats
 
 import mabcs_lib as mabcs
 from mabcs_lib.paper import intervals
-from mabcs_lib.use.verdicts import interval_test
+from mabcs_lib.use.verdicts import by_intervals
 
 BEST = CONSTRAINTS[0]
 
@@ -56,7 +56,7 @@ def test_looking_again_and_again_is_safe_but_not_with_ordinary_intervals(monkeyp
         radius = stats.norm.isf(delta / 2) * np.sqrt(0.25 / counts)
         return means - radius, means + radius
 
-    monkeypatch.setattr(interval_test, "all_intervals", ordinary)
+    monkeypatch.setattr(by_intervals, "all_intervals", ordinary)
     assert wrong_verdicts(200, 0.05) > 0.05
 
 
@@ -64,11 +64,12 @@ def test_looking_again_and_again_is_safe_but_not_with_ordinary_intervals(monkeyp
 def test_trials_needed_is_the_least_that_is_certain(constraint):
     early = mabcs.decide(evaluated(20), constraint)
     assert (early.arm, early.certain) == ("b", False)
-    assert f"{early.trials_needed:,} trials" in words(early)
+    digits = len(str(early.trials_needed))
+    assert f"Roughly {round(early.trials_needed, 2 - digits):,} trials" in words(early)
     assert not mabcs.decide(evaluated(early.trials_needed - 1), constraint).certain
     settled = mabcs.decide(evaluated(early.trials_needed), constraint)
     released = ["arm", "cost", "trials", "mean", "low", "high", "status", "chance"]
-    assert list(settled.table) == [*released, "safe", "worst_loss", "chance_feasible"]
+    assert list(settled.table) == [*released, "safe", "worst_loss", "chance_feasible", "one_look_loss"]
     assert settled.table["status"].tolist() == ["ruled out", "optimal", "open"]
     assert "Use b" in words(settled) and "33.3% less than c" in words(settled) and "That is certain" in words(settled)
 
@@ -148,4 +149,4 @@ def test_each_sentence_is_true_at_the_edges():
     costs, fixed = {"a": 1, "b": 2, "c": 3}, mabcs.FixedThreshold(0.5)
     assert words(mabcs.make_policy("cs-lucb", costs, fixed).decide()).startswith("There is no reward yet")
     known = pd.DataFrame({"arm": ["b"], "trials": [500], "mean": [0.8]})
-    assert words(mabcs.make_policy("cs-lucb", costs, fixed, evidence=known).decide()).endswith("First try a.")
+    assert mabcs.make_policy("cs-lucb", costs, fixed, evidence=known).decide().paragraphs[-2].endswith("First try a.")

@@ -38,8 +38,9 @@ def load_instance(
         encoding: That of a text file. The default is UTF-8, with or without a byte-order mark.
         costs: Prices by arm, which go ahead of a cost column. In a sheet, they name the arms' columns.
         exclude: The arms to leave out.
-        **columns: Your names for the columns `arm`, `mean`, `reward`, `cost`, `trials`, `successes` and `task`, as in
-            `arm="model"`. With `task`, the rows of one task and arm are one reward, and a verdict pairs the arms.
+        **columns: Your names for the columns `arm`, `mean`, `reward`, `cost`, `trials`, `successes`, `task` and
+            `category`, as in `arm="model"`. With `task`, the rows of one task and arm are one reward, and a verdict
+            pairs the arms. With `category`, a verdict that is not paired checks that the arms met the same mix.
 
     Returns:
         The instance. That of a log or a sheet knows its trials, and what a verdict on it rests on.

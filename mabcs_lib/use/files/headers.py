@@ -1,13 +1,18 @@
 """Which column of a table holds what."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .advice import ColumnError, Columns
 from .names import spelling
 
-ROLES = ("arm", "mean", "reward", "cost", "trials", "successes", "task")
+ROLES = ("arm", "mean", "reward", "cost", "trials", "successes", "task", "category")
+UNGUESSED = ("task", "category")  # Naming one changes how rows count, or what a verdict says, so the caller must.
 TASK_LABELS = ("task", "task_id", "id")
+# A column that surely holds tasks, so that its repeats matter; and one that may.
+SURELY_TASKS = re.compile("task|id|(task|question|problem|instance|example|sample|doc|item)[_ ]?id")
+MAYBE_TASKS = re.compile(f"{SURELY_TASKS.pattern}|question|problem|(prompt|request)([_ ]?id)?")
 EXAMPLES = {"arm": "model", "mean": "score", "cost": "usd"}
 GRADE_LABELS = ("status", "score")
 MOST_SHOWN = 200  # Characters of a header, in a message.
@@ -20,7 +25,7 @@ class Header(NamedTuple):
     roles: dict[str, int]
     arms: dict[Any, int]  # Only a sheet has a column for each arm.
     lacks: list[str]
-    unnamed: Sequence[int] = ()  # The columns that look like tasks, where none was named.
+    unnamed: Sequence[int] = ()  # The columns that look like tasks or categories, where none was named.
     examples: Columns | None = None  # Of how to name the columns that it lacks.
 
     @property
@@ -63,13 +68,13 @@ def read_header(cells: Iterable[Any], columns: Mapping[str, str], costs: Mapping
     cells = list(cells)
     labels = [_folded(cell) for cell in cells]
     roles = _find_roles(labels, columns)
-    lacks = {role: f"the column {label!r}" for role, label in columns.items() if role not in roles}
+    lacks = {role: f"the column {label!r}, given as {role}" for role, label in columns.items() if role not in roles}
     has_rewards = roles.keys() & {"mean", "reward"} or roles.keys() >= {"trials", "successes"}
 
     arms = {arm: labels.index(_folded(arm)) for arm in costs or () if _folded(arm) in labels}
     has_arm_column = "arm" in columns or ("arm" in roles and has_rewards)
     if costs and arms and not has_arm_column:  # A sheet.
-        roles = {"task": roles["task"]} if "task" in roles else {}
+        roles = {role: roles[role] for role in UNGUESSED if role in roles}
         lacks |= {f"arm {arm}": f"a column for {arm!r}, which is in costs" for arm in costs if arm not in arms}
     else:
         arms = {}
@@ -82,17 +87,16 @@ def read_header(cells: Iterable[Any], columns: Mapping[str, str], costs: Mapping
 
     examples = {role: label for role, label in EXAMPLES.items() if role in lacks}
     header = Header(cells, roles, arms, list(lacks.values()), examples=examples)
-    if "task" in roles:
-        return header
-    # A task is never guessed, because naming it changes how rows count. The verdict speaks of such a column instead.
-    unnamed = [labels.index(label) for label in TASK_LABELS if label in labels]
+    unnamed = [] if "task" in roles else [place for place, label in enumerate(labels) if MAYBE_TASKS.fullmatch(label)]
+    if "category" in labels and "category" not in roles:
+        unnamed.append(labels.index("category"))
     return header._replace(unnamed=[position for position in unnamed if position not in header.needed])
 
 
 def _find_roles(labels: list[str], columns: Mapping[str, str]) -> dict[str, int]:
     """The position of each role's column. A column that the caller names wins, and there is one source of rewards."""
     named = {role: _folded(label) for role, label in columns.items()}
-    defaults = {role: role for role in ROLES if role != "task"}
+    defaults = {role: role for role in ROLES if role not in UNGUESSED}
     defaults["arm"] = "arm" if "arm" in labels else "name"
     if named.keys() & {"mean", "reward"}:
         del defaults["mean"], defaults["reward"]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...paper.checks import Arm, brief
 from .advice import ColumnError
-from .headers import Header
+from .headers import SURELY_TASKS, Header
 from .origin import Origin
 
 
@@ -30,13 +30,18 @@ def read_log(log: pd.DataFrame, names: Sequence[Arm], header: Header) -> tuple[d
         raise ValueError(f"there is no reward for {shown}; grade some of their rows, or pass exclude={shown}")
     # A sheet's empty cell is a task that was not tried.
     origin = Origin(graded_rows if header.arms else log["arm"].value_counts(), graded_rows)
-    origin = _note_unnamed_tasks(origin, graded, header)
+    origin = _note_unnamed(origin, graded, header)
 
+    if "category" in log:
+        graded = graded.assign(category=graded["category"].fillna("(blank)").astype(str))
     if "task" in log:
         numbers, task_names = pd.factorize(graded["task"])
-        tries = graded.assign(task=numbers).groupby(["task", "arm"], sort=False)["reward"]
-        graded = tries.agg(tries="size", reward="mean").reset_index()
+        tries = graded.assign(task=numbers).groupby(["task", "arm"], sort=False)
+        kinds = {"category": ("category", "first")} if "category" in log else {}
+        graded = tries.agg(tries=("reward", "size"), reward=("reward", "mean"), **kinds).reset_index()
         origin = origin._replace(tasks=graded, task_names=task_names)
+    if "category" in log:
+        origin = origin._replace(categories=graded)
 
     by_arm = dict(list(graded.groupby("arm", sort=False)["reward"]))
     laws: dict[str, Any] = {"values": [], "probabilities": [], "trials": []}
@@ -48,14 +53,22 @@ def read_log(log: pd.DataFrame, names: Sequence[Arm], header: Header) -> tuple[d
     return laws, origin
 
 
-def _note_unnamed_tasks(origin: Origin, graded: pd.DataFrame, header: Header) -> Origin:
-    """Record a column that looks like tasks but was not named."""
-    for position in header.unnamed[::-1]:  # The likeliest label comes last, and so is the one that stays.
+def _note_unnamed(origin: Origin, graded: pd.DataFrame, header: Header) -> Origin:
+    """Record the columns that look like tasks or categories, but were not named."""
+    for position in header.unnamed[::-1]:  # The first column comes last, and so is the one that stays.
         label = str(header.labels[position]).strip()
+        folded = label.casefold()
+        if folded == "category":
+            origin = origin._replace(category_column=label)
+            continue
         cells = graded[["arm", position]].dropna().astype({position: str})
         is_shared = cells[position].duplicated().any()
         if is_shared and (repeating_arms := set(cells["arm"][cells.duplicated()])):
-            origin = origin._replace(repeats=[(label, repeating_arms), *origin.repeats])
-        elif not header.arms and len(cells) == len(graded) and (is_shared or label.casefold() != "id"):
-            origin = origin._replace(task_column=label)  # A sheet is paired already, and an id may be a request's.
+            if SURELY_TASKS.fullmatch(folded):
+                origin = origin._replace(repeats=[(label, repeating_arms), *origin.repeats])
+            continue
+        # Values that no arms share may be the ids of requests, and never displace a column that pairs them.
+        is_likely = is_shared or (folded.startswith("task") and not origin.task_column)
+        if is_likely and not header.arms and len(cells) == len(graded):  # A sheet is paired already.
+            origin = origin._replace(task_column=label)
     return origin

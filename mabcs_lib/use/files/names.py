@@ -28,7 +28,7 @@ def miscased(given: Iterable[Any], arms: Sequence[Any]) -> list[Any]:
 def warn_of(strangers: list[Any], argument: str, arms: Sequence[Any]) -> None:
     """Say that these names in an argument had no effect."""
     if strangers:
-        text = f"{argument} has {brief(strangers)}, which no arm is called; the arms are {brief(arms)}"
+        text = f"{argument} has {brief(strangers)}, which is none of the names {brief(arms)}"
         warnings.warn(text, stacklevel=4)
 
 

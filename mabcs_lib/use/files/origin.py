@@ -23,6 +23,9 @@ class Origin(NamedTuple):
     task_column: str | None = None  # Such a column that does not repeat, and so could be named as it is.
     tasks: pd.DataFrame | None = None  # Where tasks are known: arm, task (a number), tries, and their mean reward.
     task_names: pd.Index | None = None  # By number.
+    category_column: str | None = None  # A column that looks like categories, and was not named.
+    categories: pd.DataFrame | None = None  # Where they are named: each reward's arm and category, and any task.
+    has_evidence: bool = False  # Whether a live policy was started from some.
 
 
 def sums_and_counts(tasks: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -11,7 +11,7 @@ import pandas as pd
 from ...paper.checks import MAX_ARMS, brief, one_or_many, whole_number
 from .advice import ColumnError
 from .cells import OTHER_MARK, Marks, decimal_marks, read_column
-from .headers import Header, read_header
+from .headers import UNGUESSED, Header, read_header
 from .logs import read_log
 from .names import miscased, spelling, unmatched, warn_of
 from .origin import GROUPS, MANY_TASKS, Origin  # noqa: F401
@@ -120,7 +120,8 @@ def _parsed(cells: pd.DataFrame, header: Header, has_semicolons: bool) -> pd.Dat
     """A column for each role, with numbers as floats, and the unnamed ones by position. A sheet becomes a log."""
     roles = {position: role for role, position in header.roles.items()}
     roles |= dict.fromkeys(header.arms.values(), "reward")
-    marks = {position: decimal_marks(cells[position]) for position in roles if roles[position] not in ("arm", "task")}
+    numeric = [position for position in roles if roles[position] not in ("arm", *UNGUESSED)]
+    marks = {position: decimal_marks(cells[position]) for position in numeric}
     table_marks: set[str] = set().union(*marks.values())
     if has_semicolons and not table_marks:  # Then either mark may be the decimal one.
         table_marks = set(OTHER_MARK)
@@ -128,7 +129,7 @@ def _parsed(cells: pd.DataFrame, header: Header, has_semicolons: bool) -> pd.Dat
     columns = {}
     for position, role in roles.items():
         column = cells[position].rename(header.labels[position])
-        is_optional = role in ("reward", "cost")
+        is_optional = role in ("reward", "cost", "category")
         if not is_optional and column.hasnans:
             row = column.isna().idxmax()
             raise ValueError(f"row {row}, column {column.name!r} is empty; fill it in or delete the row")

@@ -16,7 +16,7 @@ from ...paper.policies.base import Policy
 from ...paper.policies.registry import BUILT_IN, PolicyLike, as_recipe
 from ..files.names import unmatched
 from ..verdicts.caveats import find_caveats
-from ..verdicts.tasks import tasks_of
+from ..verdicts.task_rewards import tasks_of
 from .saved_policies import parsed
 
 

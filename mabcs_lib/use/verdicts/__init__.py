@@ -1,5 +1,6 @@
 """Verdicts. `decide` is the way in.
 
-`paired_test` and `interval_test` prove, `chances` guesses, and `caveats` doubts. `verdict` puts their figures together,
-and `sentences` puts those into words. `tasks` holds each arm's rewards by task.
+`by_task` and `by_intervals` prove, `chances` guesses, and `caveats` doubts. `next_run` sizes the next step.
+`verdict` puts their figures together, and `sentences` puts those into words.
+`task_rewards` holds each arm's rewards by task.
 """

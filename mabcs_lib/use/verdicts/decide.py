@@ -68,10 +68,10 @@ def live_verdict(rule: Rule, loaded: Loaded, delta: float) -> Verdict:
     if rule.sigma is not None:
         raise ValueError("a verdict needs rewards in [0, 1], not Gaussian arms")
     trials = rule.received.copy()
+    at_start = [loaded.get(arm, NOT_LOADED)[0] for arm in rule.arms]  # These say nothing of the share answered.
     origin = None
-    if (rule.sent > trials).any():
-        at_start = [loaded.get(arm, NOT_LOADED)[0] for arm in rule.arms]  # These say nothing of the share answered.
+    if (rule.sent > trials).any() or any(at_start):
         pulls = pd.Series(np.maximum(rule.sent, trials) - at_start, rule.arms)
-        origin = Origin(pulls, pd.Series(trials - at_start, rule.arms), is_live=True)
+        origin = Origin(pulls, pd.Series(trials - at_start, rule.arms), is_live=True, has_evidence=any(at_start))
     draws = partial(beta_draws, trials, rule.means)
     return Verdict(rule.arms, rule.costs, trials, rule.means, rule.constraint, delta, draws, origin)

@@ -25,6 +25,8 @@ def notes(verdict: "Verdict", spell: Spelling) -> list[str]:
     found = [f"Caveat: {caveat.worded(spell)}" for caveat in verdict.concerns]
     if verdict.origin and (column := verdict.origin.task_column):
         found.append(f"Hint: naming the column of tasks, as in {spell({'task': column})}, would sharpen the verdict.")
+    if verdict.origin and verdict.origin.has_evidence:
+        found.append("Hint: loaded evidence is not compared task by task, so an evaluation's own verdict may be surer.")
     return found
 
 
@@ -60,6 +62,8 @@ def _yardstick(verdict: "Verdict") -> str:
 
 def _safety(verdict: "Verdict") -> str:
     chosen = verdict.position
+    if verdict.withheld and verdict.origin and verdict.origin.is_live:
+        return "The verdict is withheld: the arms have had different shares of their pulls answered."
     if verdict.withheld:
         return "The verdict is withheld: the data looks biased, as a caveat below says, so it proves nothing."
     if chosen is None:
@@ -72,6 +76,7 @@ def _safety(verdict: "Verdict") -> str:
         loss = math.ceil(1000 * loss) / 1000  # Rounded up, so that it stays true.
         loss = min(loss, verdict.constraint.alpha) if verdict.is_safe[chosen] else loss
         worst = f"it loses at most {100 * loss:g}% against {_yardstick(verdict)}" if loss else "it loses nothing"
+        worst += f", and the margin is {100 * verdict.constraint.alpha:.3g}%"
     if verdict.is_safe[chosen]:
         return f"That is safe, {at_risk}: {worst}."
     words = f"That is not proven safe: {at_risk}, we can say only that {worst}."
@@ -93,19 +98,33 @@ def _cheaper(verdict: "Verdict") -> str:
 
 def _next_step(verdict: "Verdict") -> str:
     if verdict.certain:
-        may_stop = all(caveat.allows_stopping for caveat in verdict.concerns)
-        ending = ": you can stop testing" if may_stop else ", but only if each caveat below is harmless"
+        ending = ": you can stop testing" if verdict.allows_stopping else ", but only if each caveat below is harmless"
         return f"That is certain, at a risk of {100 * verdict.delta:g}%{ending}."
     if verdict.withheld:
-        return "That is not certain. Mend the data first, and then decide again."
+        remedy = "Wait for the rest" if verdict.origin and verdict.origin.is_live else "Mend the data first"
+        return f"That is not certain. {remedy}, and then decide again."
     untried = [arm for arm in compress(verdict.arms, ~verdict.is_tried) if arm in verdict.to_test]
     if untried:
         return f"That is not certain. First try {listed(untried)}."
-    words = f"That is not certain. Next, run these on new tasks: {listed(verdict.to_test, most=12)}."
-    if verdict.trials_needed == math.inf:
-        return f"{words} But a mean ties with the threshold, or nearly, and no number of trials settles a tie."
-    unit = "shared tasks" if verdict.paired else "trials of each"
-    return f"{words} With {verdict.trials_needed:,} {unit} in all, there is about an even chance of settling it."
+    run, is_for_safety, needed = verdict.plan
+    goal = f"make {verdict.arm} safe" if is_for_safety else "settle it"
+    unit = "shared tasks" if verdict.paired else "trials"
+    parts = listed([f"{tasks:,} of {arm}" for arm, tasks in zip(run["arm"], run["tasks"], strict=True)], most=12)
+    cost = amount(run["cost"].sum())
+    words = f"That is not certain. As a step to {goal}, add these {unit}, at a cost of {cost}: {parts}."
+    if needed == math.inf:
+        return f"{words} But a mean ties with the threshold, or nearly, so no run may settle it."
+    return f"{words} Roughly {two_digits(needed)} {unit} in all, for each, would give an even chance."
+
+
+def amount(money: float) -> str:
+    """A cost: whole from 10 up, and with its cents or two digits below."""
+    return format(money, ",.0f" if money >= 10 else "#.3g" if money >= 1 else "#.2g")
+
+
+def two_digits(count: float) -> str:
+    """A count that is only rough."""
+    return f"{float(f'{count:.2g}'):,.0f}"
 
 
 def _telling_apart(numbers: list[float]) -> str:

@@ -16,11 +16,12 @@ from ...paper.constraints import Constraint, KnownReference, best_looking
 from ...paper.intervals import risk
 from ..files.origin import Origin
 from . import sentences
+from .by_intervals import IntervalTest
+from .by_task import PairedTest, overlaps
 from .caveats import find_caveats
-from .chances import feasible_in, shares_optimal
-from .interval_test import IntervalTest
-from .paired_test import PairedTest, overlaps
-from .tasks import tasks_of
+from .chances import feasible_in, one_look_losses, shares_optimal
+from .next_run import Plan, tasks_to_add
+from .task_rewards import tasks_of
 
 LINE_WIDTH = 110
 
@@ -55,13 +56,14 @@ class Verdict:
 
     def __post_init__(self) -> None:
         # Beside the attributes above, sentences and pages read `position`, that of `arm`; `is_tried` and `is_safe`,
-        # by arm; and `concerns`, the caveats as data.
+        # by arm; `concerns`, the caveats as data; and `allows_stopping`, if none of those is grave.
         self.delta = risk(self.delta)
         self._terms = self.constraint.terms(self.arms)
         self.is_tried = self.trials > 0
         self._is_gate = np.arange(len(self.arms)) >= self._terms.first_gate
         self._weigh_evidence()
         self.withheld = any(caveat.withholds for caveat in self.concerns)
+        self.allows_stopping = all(caveat.allows_stopping for caveat in self.concerns)
         self.caveats = [caveat.worded() for caveat in self.concerns]
 
         self.is_safe = self._test.safe
@@ -84,7 +86,8 @@ class Verdict:
         if tasks and (shared := overlaps(tasks, self._terms.first_gate)) is not None:
             self._test = PairedTest(tasks, shared, self._terms, self.delta)
         self.paired = self._test is not intervals
-        self.concerns = find_caveats(self.origin, self.arms, tasks) if self.origin else []
+        self.concerns = find_caveats(self.origin, self.arms, tasks, self.paired) if self.origin else []
+        self._shared_tasks = tasks if self.paired else None
 
     def _is_settled(self, safe: np.ndarray, ruled_out: np.ndarray) -> bool:
         """Whether the first arm that is not ruled out is safe. Only a fixed threshold can rightly rule out all."""
@@ -111,17 +114,20 @@ class Verdict:
 
     @cached_property
     def chances(self) -> pd.DataFrame:
-        """Each arm's chance of being `optimal`, and of being `feasible`, by position."""
-        draws = self._draws()
+        """Each arm's chance of being `optimal`, and of being `feasible`, and its likely `loss` at most, by position."""
+        draws = self._draws()[:, : len(self.arms)]
         optimal = shares_optimal(draws, self.arms, self.constraint)[:-1]
         feasible = feasible_in(draws, self.arms, self.constraint).mean(axis=0)
-        return pd.DataFrame({"optimal": optimal, "feasible": feasible})
+        loss = one_look_losses(draws, self._terms.first_gate, self.delta)
+        return pd.DataFrame({"optimal": optimal, "feasible": feasible, "loss": loss})
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row an arm, cheapest first: `arm`, `cost`, `trials` and `mean`; its interval, `low` to `high`; its
         `status`, which is "ruled out", "open" or "optimal"; its `chance` of being optimal; whether it is `safe`; its
-        `worst_loss`, the least α at which it would be safe (NaN with a fixed threshold); and its `chance_feasible`."""
+        `worst_loss`, the least α at which it would be safe (NaN with a fixed threshold); its `chance_feasible`; and
+        its `one_look_loss`, an ordinary bound for an evaluation whose size was fixed, which is approximate."""
+        worst = np.array([self.worst_loss(arm) for arm in range(len(self.arms))])
         status = np.where(self._test.ruled_out, "ruled out", "open")
         if self.certain and self.position is not None:
             status[self.position] = "optimal"
@@ -135,8 +141,9 @@ class Verdict:
             "status": status,
             "chance": self.chances["optimal"],
             "safe": self.is_safe,
-            "worst_loss": [self.worst_loss(arm) for arm in range(len(self.arms))],
+            "worst_loss": worst,
             "chance_feasible": self.chances["feasible"],
+            "one_look_loss": worst if self.withheld else np.clip(self.chances["loss"].to_numpy(), 0, worst),
         }
         return pd.DataFrame(columns)
 
@@ -144,9 +151,14 @@ class Verdict:
     def trials_needed(self) -> float:
         """The trials of each arm, in all, for the verdict to be certain if the outcomes kept their shares. New
         outcomes vary, so that gives about an even chance. It is infinite at a tie, or if the verdict is withheld."""
+        return self._needed_for(self._is_settled)
+
+    def _needed_for(self, goal: Callable[[np.ndarray, np.ndarray], bool]) -> float:
+        """The fewest trials of each arm at which a goal, judged by `safe` and `ruled_out`, would be met."""
+        keeps_more = not self.certain  # What has been run already is not undone.
 
         def is_enough(trials: int) -> bool:
-            return self._is_settled(*self._test.if_each_had(trials))
+            return goal(*self._test.if_each_had(trials, keeps_more))
 
         if self.withheld or not is_enough(MAX_HORIZON):
             return math.inf
@@ -174,6 +186,30 @@ class Verdict:
             wanted[self._test.unproven(chosen)] = True
         # Tests on different tasks may rule out every arm between them.
         return list(self.arms if self.withheld or not wanted.any() else compress(self.arms, wanted))
+
+    @cached_property
+    def plan(self) -> Plan:
+        """`next_run`; whether its goal is a safe `arm`, and not certainty; and the tasks in all for that goal."""
+        chosen = self.position
+        is_for_safety = chosen is not None and not self.is_safe[chosen]
+        if chosen is not None and is_for_safety:
+            arms = np.union1d(self._test.unproven(chosen), chosen)
+            needed = self._needed_for(lambda safe, _: safe[chosen])
+        else:
+            arms = np.flatnonzero([arm in self.to_test for arm in self.arms])
+            needed = self.trials_needed
+        tasks = np.zeros(len(self.arms), int)
+        if not self.certain and not self.withheld:
+            tasks[arms] = tasks_to_add(arms, needed, self.trials, self._shared_tasks)
+        run = pd.DataFrame({"arm": self.arms, "tasks": tasks, "cost": tasks * self.costs})
+        return Plan(run[tasks > 0].reset_index(drop=True), is_for_safety, needed)
+
+    @property
+    def next_run(self) -> pd.DataFrame:
+        """One step, to a safe switch first and certainty after: the `tasks` to add to each `arm`, and their `cost`.
+        Take the tasks that most of these arms have run first, then those of any other arm, then new ones, and never
+        choose by outcomes. It is empty if the verdict is certain or withheld."""
+        return self.plan.run
 
     @property
     def paragraphs(self) -> list[str]:

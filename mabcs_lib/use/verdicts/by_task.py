@@ -12,11 +12,11 @@ from numpy import ndarray
 
 from ...paper.compiler import compiled
 from ...paper.constraints import Terms
-from .tasks import Tasks
+from .task_rewards import Tasks
 
 STAKES = 0.9 / 2 ** np.arange(10)
 BETS_PER_LOG = 32  # A product is quicker than a sum of logarithms, and one of so few factors cannot overflow.
-LEAST_SHARED = 0.25  # With a smaller share of their tasks in common, two arms are better told apart by intervals.
+LEAST_SHARED = 0.25  # An arm that shares less of its tasks with every gate is better judged by the intervals.
 MOST_PAIRS = 1_000_000  # Of an arm and a gate. Each pair keeps twenty numbers.
 BISECTIONS = 30  # They find a worst loss to nine decimals.
 
@@ -28,7 +28,9 @@ def overlaps(tasks: Tasks, first_gate: int) -> ndarray | None:
         return None
     shared = np.transpose([tasks.shared_with(gate)[0] for gate in gates])
     fewer = np.minimum.outer(tasks.counts, tasks.counts[first_gate:])
-    return shared if (shared >= LEAST_SHARED * fewer).all() else None
+    is_other = np.not_equal.outer(range(len(shared)), gates)
+    has_partner = (is_other & (shared >= LEAST_SHARED * fewer)).any(axis=1) | ~is_other.any(axis=1)
+    return shared if shared.all() and has_partner.all() else None
 
 
 def _bet(tasks: Tasks, arm: int, own_weight: float, gates: ndarray, gate_weight: float) -> ndarray:
@@ -76,9 +78,9 @@ class PairedTest:
         with np.errstate(over="ignore"):
             return np.exp(log_wealth).mean(axis=-1) >= self.goal
 
-    def if_each_had(self, trials: int | ndarray) -> tuple[ndarray, ndarray]:
+    def if_each_had(self, trials: int | ndarray, keeps_more: bool = False) -> tuple[ndarray, ndarray]:
         """`safe` and `ruled_out`, if each pair had so many tasks, with the outcomes in their present shares."""
-        scale = trials / self.shared
+        scale = np.maximum(trials / self.shared, keeps_more)
         is_proven = self._is_proof(scale * self.bets_for) | self.is_itself
         return is_proven.all(axis=1), self._is_proof(scale * self.bets_against).any(axis=1)
 

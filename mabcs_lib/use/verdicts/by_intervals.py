@@ -24,9 +24,10 @@ class IntervalTest:
         self.safe = self.low >= np.maximum(terms.g * self.rival_highs, terms.fixed)
         self.ruled_out = self.high < max(terms.g * (is_gate * self.low).max(), terms.fixed)
 
-    def if_each_had(self, trials: int) -> tuple[ndarray, ndarray]:
+    def if_each_had(self, trials: int, keeps_more: bool = False) -> tuple[ndarray, ndarray]:
         """`safe` and `ruled_out`, if each arm that was tried had so many rewards, at its present mean."""
-        grown = IntervalTest(trials * (self.trials > 0), self.means, self.terms, self.delta)
+        counts = np.maximum(trials * (self.trials > 0), keeps_more * self.trials)
+        grown = IntervalTest(counts, self.means, self.terms, self.delta)
         return grown.safe, grown.ruled_out
 
     def unproven(self, arm: int) -> ndarray:
