@@ -1,6 +1,7 @@
 """Argument checks, and the library's limits."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any
@@ -47,7 +48,7 @@ def unit_reward(name: str, value: Any) -> float:
 
 
 def whole_number(name: str, value: Any, low: int = 1, high: float = MAX_HORIZON) -> int:
-    """A checked whole number. 1e6 and "1e6" are both a million.
+    """A checked whole number. 1e6, "1e6" and "1,000,000" are all a million.
 
     Args:
         name: What an error calls the value.
@@ -58,6 +59,8 @@ def whole_number(name: str, value: Any, low: int = 1, high: float = MAX_HORIZON)
     Returns:
         The value as an int.
     """
+    if isinstance(value, str) and re.fullmatch(r"\d{1,3}(,\d{3})+", value):
+        value = value.replace(",", "")
     try:
         number = int(value) if isinstance(value, Integral) else float(value)
     except (TypeError, ValueError):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ..paper.checks import InputError, one_or_many
 from ..paper.constraints import Constraint, FixedThreshold, KnownReference, SubsidizedBest
 from ..paper.instance import Instance
-from ..use.files.advice import ColumnError, Columns
+from ..use.files.advice import ColumnError, Columns, Spelling
 from ..use.files.bundled import load_instance
 from ..use.verdicts.sentences import paragraphs
 from ..use.verdicts.verdict import Verdict
@@ -21,16 +21,17 @@ COLUMN_KEYWORD = re.compile(r"\b(arm|mean|reward|cost|task)=('[^']*')")
 
 
 class OwnFile(NamedTuple):
-    """A reader's instance, what to tell them of how it was read, and the columns that they named."""
+    """A reader's instance, its file's name, what to tell them of how it was read, and how they would name columns."""
 
     arms: Instance
+    name: str
     remarks: list[str]
-    columns: Columns
+    spell: Spelling
 
 
-def as_parameter(columns: Columns) -> str:
-    """Columns as a notebook's reader names them."""
-    return f"columns = {columns}"
+def as_parameter(given: Any, more: Columns) -> str:
+    """The parameter `columns` as the reader should write it: what they have given, and some more."""
+    return f"columns = { {**mapping('columns', given), **more} }"
 
 
 def read_own(instance: Any, columns: Any, costs: Any, exclude: Any, encoding: str, name_tasks: bool) -> OwnFile:
@@ -41,18 +42,20 @@ def read_own(instance: Any, columns: Any, costs: Any, exclude: Any, encoding: st
     left_out = [] if exclude is None else one_or_many(exclude)
     load = partial(load_instance, instance, encoding=encoding, costs=mapping("costs", costs), exclude=left_out)
     columns = mapping("columns", columns)
+    spell = partial(as_parameter, columns)
     remarks = []
     try:
         with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
             arms = load(**columns)
-            column = arms.origin.task_column if arms.origin else None
-            if name_tasks and column and column.casefold() != "id":
-                arms = load(**columns, task=column)
-                remarks.append(f"The column {column!r} was taken to name the tasks, since no model repeats one.")
+            if name_tasks and arms.origin:
+                found = {"task": arms.origin.task_column, "category": arms.origin.category_column}
+                guesses = {role: label for role, label in found.items() if label}
+                remarks = [f"The column {label!r} was taken to name the {role}." for role, label in guesses.items()]
+                arms = load(**columns, **guesses) if guesses else arms
     except ColumnError as error:
-        raise InputError(f"{error.lead} {as_parameter(error.columns)}") from None
+        raise InputError(f"{error.lead} {spell(error.columns)}") from None
     remarks += dict.fromkeys(f"Warning: {warning.message}." for warning in caught)
-    return OwnFile(arms, remarks, columns)
+    return OwnFile(arms, Path(str(instance)).name, remarks, spell)
 
 
 def load_own(
@@ -71,7 +74,8 @@ def load_own(
         costs: Prices by arm, likewise, or None.
         exclude: An arm to leave out, a list of them, or the text of a list.
         encoding: That of a text file.
-        name_tasks: Whether to name a column called `task` or `task_id`, if no arm repeats a value in it, and say so.
+        name_tasks: Whether to name, and say so, a column called `category`, and one that is called like tasks, such as
+            `task_id`, `id` or `prompt`, if no arm repeats a value in it.
 
     Returns:
         The instance.
@@ -82,13 +86,14 @@ def load_own(
     return own.arms
 
 
-def say_verdict(verdict: Verdict) -> None:
+def say_verdict(verdict: Verdict, columns: Any = None) -> None:
     """Print a verdict, with any remedy in a notebook's terms.
 
     Args:
         verdict: What `decide` returned.
+        columns: The notebook's parameter of that name, which a remedy keeps.
     """
-    say(*paragraphs(verdict, as_parameter))
+    say(*paragraphs(verdict, partial(as_parameter, columns)))
 
 
 def constraint_from(arms: Instance, alpha: Any, reference: Any, threshold: Any) -> Constraint:

@@ -1,6 +1,8 @@
 """An executed notebook as one page with no code. It loads nothing, so it opens offline and can be forwarded."""
 
 import re
+from base64 import b64encode
+from datetime import date
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -20,11 +22,30 @@ HEAD = """<!DOCTYPE html>
 body { font: 1rem/1.5 system-ui, sans-serif; max-width: 50rem; margin: 2rem auto; padding: 0 1rem; }
 pre { white-space: pre-wrap; overflow-wrap: anywhere; }
 pre.said { font: inherit; }
+p, tbody th { overflow-wrap: anywhere; }
+h2 { font-size: 1.25em; }
+footer { color: #555; }
 img { max-width: 100%; }
 div.math { overflow: auto hidden; padding: 0.4rem 0; }
 table { display: block; overflow-x: auto; border: 0; border-collapse: collapse; margin: 1rem 0; }
 td, th { border: 0; border-bottom: 1px solid #ddd; padding: 0.2rem 0.6rem; text-align: left; }
 .dataframe td, .dataframe thead th:not(:first-child) { text-align: right; }
+.dataframe { font-size: 0.85em; }
+.dataframe tbody th { min-width: 5.5em; font-weight: normal; }
+@media screen and (max-width: 30rem) {
+  td, th { padding: 0.2rem; }
+  img { max-width: calc(100% + 2rem); margin: 0 -1rem; }
+}
+/* A page that opens with an answer is a report, and prints on one sheet. */
+@page { margin: 12mm; }
+@media print {
+  body:has(.answer) { max-width: none; margin: 0; padding: 0; font-size: 8.5pt; line-height: 1.3; columns: 2; }
+  div:has(> .answer) { column-span: all; }
+  table { display: table; break-inside: avoid; }
+  td, th { padding: 0.1em 0.3em; }
+  p, pre, table, h2 { margin: 0.5em 0; }
+  h2 { break-after: avoid; }
+}
 </style>
 """
 
@@ -32,13 +53,14 @@ td, th { border: 0; border-bottom: 1px solid #ddd; padding: 0.2rem 0.6rem; text-
 def write_page(notebook: Any, path: Path) -> Path:
     """Write the notebook's prose and outputs to `path`."""
     markdown = MarkdownIt().enable("table").use(dollarmath_plugin, double_inline=True, renderer=_mathml)
-    title = notebook.cells[0].source.partition("\n")[0].lstrip("# ")
-    parts = [HEAD, f"<title>{escape(title)}</title>"]
-    for cell in notebook.cells:
+    heading, _, introduction = notebook.cells[0].source.partition("\n")
+    parts = [HEAD, f"<title>{escape(heading.lstrip('# '))}</title>"]
+    for cell in notebook.cells if introduction else notebook.cells[1:]:  # A report opens with its answer.
         if cell.cell_type == "markdown" and not cell.source.startswith("## Next"):
             parts.append(markdown.render(NOTEBOOK_LINK.sub(r"\1", cell.source)))
         alt_text = cell.metadata.get("mystnb", {}).get("image", {}).get("alt", "")
         parts += [_shown(output, alt_text) for output in cell.get("outputs", [])]
+    parts.append(f"<footer>Made on {date.today()}.</footer>")
     path.write_text("\n".join(parts), encoding="utf-8")
     return path
 
@@ -52,6 +74,9 @@ def _shown(output: Any, alt_text: str) -> str:
     data = output.get("data", {})
     if "image/png" in data:
         return f'<img alt="{escape(alt_text)}" src="data:image/png;base64,{data["image/png"]}">'
+    if "image/svg+xml" in data:
+        drawing = b64encode(data["image/svg+xml"].encode()).decode()
+        return f'<img alt="{escape(alt_text)}" src="data:image/svg+xml;base64,{drawing}">'
     if "text/html" in data:
         return data["text/html"]
     text = data.get("text/plain", output.get("text", ""))

@@ -23,7 +23,7 @@ from ..use.files.paths import NOTEBOOKS
 from .page import write_page
 
 # In these parameters 3.10 is text, and not the number 3.1.
-NAMES = ("reference", "instance", "exclude", "category", "figure_dir", "movielens_path")
+NAMES = ("reference", "instance", "exclude", "category", "currency", "figure_dir", "movielens_path")
 MOST_AT_ONCE = 4
 INLINE = "module://matplotlib_inline.backend_inline"
 LONGEST = ("06", "09", "15", "14", "12", "17", "04", "10", "05")  # These start first, so that no core idles at the end.
@@ -54,6 +54,8 @@ def main(arguments: list[str] | None = None) -> int:
 
     try:
         chosen = [find_notebook(name) for name in given.notebooks] or sorted(NOTEBOOKS.glob("*.ipynb"))
+        for notebook in chosen if given.html else []:  # If this run fails, an old page must not be forwarded for it.
+            (given.out / notebook.name).with_suffix(".html").unlink(missing_ok=True)
         values = {"figure_dir": str(given.out / "figures")} | {name: _value(name, text) for name, text in given.p}
         plan = share_out(values, sorted(chosen, key=_place_in_queue))
         if given.out.resolve() == NOTEBOOKS:
@@ -132,4 +134,5 @@ def _value(name: str, text: str) -> Any:
         value = ast.literal_eval(text)
     except (ValueError, SyntaxError):
         return text
-    return text if name in NAMES and not isinstance(value, str | None) else value
+    is_grouped = isinstance(value, tuple) and not text.startswith("(")  # Python reads 1,000,000 as (1, 0, 0).
+    return text if is_grouped or (name in NAMES and not isinstance(value, str | None)) else value

@@ -1,6 +1,7 @@
 """One look for every figure: colours, labels, legends, and saving."""
 
 import math
+import warnings
 from collections.abc import Callable, Iterable
 from itertools import cycle
 from pathlib import Path
@@ -10,9 +11,13 @@ import matplotlib.pyplot as plt
 import pandas as pd
 import seaborn as sns
 from IPython import get_ipython
+from IPython.core.pylabtools import print_figure
+from IPython.display import SVG, display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont, get_font
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 
 from ...paper.simulator.rows import YARDSTICKS
 
@@ -42,6 +47,7 @@ LABELS = {
 }
 MARKERS = "osD^vPX"
 WIDTH = 10
+FONT = "DejaVu Sans"
 
 
 def start(figure_dir: str | Path | None = None) -> Callable[[Figure, str], None]:
@@ -56,13 +62,15 @@ def start(figure_dir: str | Path | None = None) -> Callable[[Figure, str], None]
     shell = get_ipython()
     if hasattr(shell, "kernel") and plt.get_backend().lower() == "agg":
         shell.run_line_magic("matplotlib", "inline")  # MPLBACKEND=Agg in the shell would lose the figures.
-    settings = {"figure.dpi": 96, "pdf.fonttype": 42}  # Journals refuse Type 3 fonts.
-    sns.set_theme("notebook", "whitegrid", font="DejaVu Sans", font_scale=0.85, rc=settings)
+    settings = {"figure.dpi": 96, "svg.fonttype": "none", "pdf.fonttype": 42}  # Journals refuse Type 3 fonts.
+    sns.set_theme("notebook", "whitegrid", font=FONT, font_scale=0.85, rc=settings)
     pd.set_option("display.html.use_mathjax", False)  # A $ in a name is not mathematics.
     pd.set_option("display.float_format", _rounded)
     pd.set_option("display.width", 200)
     pd.set_option("display.max_rows", 200)  # nbval compares a table only as far as it is printed.
     pd.set_option("display.max_columns", 30)
+
+    warnings.filterwarnings("ignore", "Glyph .* missing from font")
 
     def show(figure: Figure, name: str) -> None:
         if figure_dir:
@@ -71,7 +79,12 @@ def start(figure_dir: str | Path | None = None) -> Callable[[Figure, str], None]
             figure.savefig(folder / f"{name}.png", dpi=120)
             figure.set_layout_engine("none")  # It is laid out now, and that is most of the time that a drawing takes.
             figure.savefig(folder / f"{name}.pdf")
-        plt.show()
+        letters = "".join(text.get_text() for text in figure.findobj(Text))
+        if set(map(ord, letters.replace("\n", ""))) <= get_font(findfont(FONT)).get_charmap().keys():
+            plt.show()
+        else:  # As text in a drawing, a name in Chinese or with an emoji is left to the reader's own fonts.
+            display(SVG(print_figure(figure, "svg")))
+            plt.close(figure)
 
     return show
 
@@ -88,10 +101,10 @@ def literal(name: object) -> str:
     return str(name).replace("$", r"\$")
 
 
-def tick(name: object) -> str:
+def tick(name: object, most: int = 48) -> str:
     """A name for a tick or a legend. A long one loses its middle, since names tend to differ at either end."""
     text = str(name)
-    return literal(text if len(text) <= 48 else f"{text[:30]}…{text[-17:]}")
+    return literal(text if len(text) <= most else f"{text[:30]}…{text[-17:]}")
 
 
 def label(column: str) -> str:
