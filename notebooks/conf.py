@@ -151,7 +151,7 @@ def keep_colons(app: Sphinx, kind: str, name: str, member: object, options: obje
 
 
 def describe_policy(app: Sphinx, kind: str, name: str, member: object, options: object, lines: list[str]) -> None:
-    """Add to a built-in policy's text its name, its variants, and its options with their defaults."""
+    """Add to a built-in policy's text its name, what it takes and needs, and its options with their defaults."""
     if kind != "class" or member not in BUILT_IN.values():
         return
     variants = [f"`~mabcs_lib.{variant.__name__}`" for variant in member.variants]
@@ -161,6 +161,7 @@ def describe_policy(app: Sphinx, kind: str, name: str, member: object, options: 
         "",
         f':Name: ``"{member.name}"``',
         f":Variants: {', '.join(variants)}",
+        f":Gaussian arms: {'accepted' if member.allows_gaussian else 'refused'}",
         f":Horizon: {'needed' if member.needs_horizon else 'not needed'}",
         f":Options: {', '.join(defaults) or 'none'}",
         "",

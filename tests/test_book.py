@@ -172,6 +172,12 @@ def test_the_api_page_names_each_policy_and_its_options(built):
     assert "Horizon: needed Options: m=5" in words(entry(built, "policies.CSETC"))
 
 
+def test_the_api_page_says_which_policies_take_gaussian_arms(built):
+    for policy in mabcs.policies.BUILT_IN.values():
+        said = re.findall(r"Gaussian arms: (\w+)", words(entry(built, f"policies.{policy.__name__}")))
+        assert said == ["accepted" if policy.allows_gaussian else "refused"]
+
+
 @pytest.fixture
 def build_chapter(tmp_path, monkeypatch):
     """A function that builds a book of one chapter from its cells, and returns that chapter's HTML."""
