@@ -1,6 +1,10 @@
 """A reader's rule as one compiled function."""
 
+import random
+import warnings
+
 import joblib
+import numba
 import numpy as np
 import pytest
 from helpers import CONSTRAINTS, THREE_ARMS, largest_z_score, new_policy, reward_tape, step_through
@@ -98,7 +102,9 @@ def test_it_is_served_saved_and_loaded():
         new_policy(my_ucb, THREE_ARMS, BEST, None)
 
 
-@pytest.mark.parametrize(("body", "shown"), [("3 * (seen.t > 2000)", "3"), ("-1", "-1"), ("0.0", "0.0")])
+@pytest.mark.parametrize(
+    ("body", "shown"), [("3 * (seen.t > 2000)", "3"), ("-1", "-1"), ("0.0", "0.0"), ("np.max(seen.means >= 0)", "True")]
+)
 def test_a_position_that_is_no_arm_is_named(body, shown):
     wrong, _ = without_a_file(f"def wrong(seen, rng): return {body}", "wrong")
     with pytest.raises(ValueError, match=f"wrong must return a position.* 0 to 2, not {shown}$"):
@@ -111,35 +117,145 @@ def uses_a_method(seen, rng):
 
 
 def changes_the_means(seen, rng):
-    seen.means[0] = 1
-    return 0
+    upper = seen.means
+    upper += 1 / seen.counts
+    return np.argmax(upper)
 
 
 def misspells(seen, rng):
     first = 0
-    return first + seen.mean.argmax()
+    return frist + first  # noqa: F821
+
+
+def calls_a_stranger(seen, rng):
+    radius = np.sqr(seen.counts)
+    return np.argmax(radius)
+
+
+def late_past_the_end(seen, rng):
+    if seen.t > 3000 and rng.random() < 0.5:
+        return int(seen.means[len(seen.means)])
+    return 0
+
+
+def unequal(values):
+    return values + values[1:]
+
+
+def adds_unequal_arrays(seen, rng):
+    return np.argmax(unequal(seen.means))
 
 
 def imports(seen, rng):
-    import random
+    import math
 
-    return random.randrange(2)
+    return math.floor(0.5)
 
 
 @pytest.mark.parametrize(
-    ("function", "line"),
+    ("function", "line", "cause"),
     [
-        (uses_a_method, "tolist"),
-        (changes_the_means, "seen.means[0]"),
-        (misspells, "mean.argmax"),
-        (imports, "import r"),
+        (uses_a_method, "tolist", "subclass Policy"),
+        (imports, "import math", "subclass Policy"),
+        (changes_the_means, "upper += 1", "read-only"),
+        (misspells, "frist + first", "'frist' is not defined"),
+        (calls_a_stranger, "np.sqr(", "no attribute 'sqr'"),
+        (late_past_the_end, "seen.means[len", "index 3 is out of bounds"),
+        (adds_unequal_arrays, "values + values[1:]", "shapes (3,) (2,)"),
     ],
 )
-def test_a_function_that_will_not_compile_gets_a_short_message(function, line):
-    with pytest.raises(ValueError, match="subclass Policy") as caught:
-        mabcs.simulate(THREE_ARMS, BEST, mabcs.compiled_policy(function), 100)
+def test_a_fault_gets_a_short_message_with_its_own_line(function, line, cause):
+    with pytest.raises(ValueError, match=f"^{function.__name__} fails") as caught:
+        mabcs.simulate(THREE_ARMS, BEST, mabcs.compiled_policy(function), 5000, 1)
     message = str(caught.value).splitlines()
-    assert len(message) == 3 and line in message[0]
+    assert len(message) <= 3 and line in message[0] and cause in message[-1]
+
+
+def pulls_of(rule, n_jobs=1):
+    """Those of each arm after the opening ones, in 103 pulls."""
+    return (mabcs.simulate(THREE_ARMS, BEST, rule, 103, 2, n_jobs=n_jobs).counts[0, 0] - 1).tolist()
+
+
+def test_rules_made_in_a_loop_keep_their_own_values_and_arrays():
+    rules, offset = [], np.array([0])
+    for c in (0.01, 50):
+        rules.append(mabcs.compiled_policy(lambda seen, rng: offset[0] + (c > 1)))  # noqa: B023
+    offset[0] = 1
+    assert [pulls_of(rule) for rule in rules] == [[100, 0, 0], [0, 100, 0]]
+
+
+@pytest.mark.parametrize("decorator", ["", "@numba.njit"])
+def test_a_helper_takes_the_value_of_the_rules_definition_with_one_worker_or_two(decorator):
+    source = f"{decorator}\ndef helper(depth):\n    if depth == 0:\n        return C\n    return helper(depth - 1)\n"
+    before, variables = without_a_file(f"{source}def rule(seen, rng): return helper(2)", "rule", C=0, numba=numba)
+    assert variables["helper"](2) == 0
+    variables["C"] = 2
+    after = mabcs.compiled_policy(variables["rule"])
+    variables["C"] = 1
+    assert [pulls_of(before), pulls_of(after), pulls_of(after, n_jobs=2)] == [[100, 0, 0], [0, 0, 100], [0, 0, 100]]
+
+
+def test_a_helpers_signature_and_the_librarys_functions_are_kept():
+    @numba.njit("int64(float64)")
+    def whole(number):
+        return number
+
+    highest_mean = mabcs.bounds.highest_mean
+    rule = mabcs.compiled_policy(lambda seen, rng: whole(1 + highest_mean(0.5, 0.01)))
+    with pytest.warns(UserWarning, match="gives 1 when compiled, but 1.57"):
+        assert pulls_of(rule) == [0, 100, 0]
+
+
+UNPACKED = "counts, means, costs, t, horizon, g, gate, threshold, sigma = seen"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def late(seen): return seen.t > seen.horizon / 2\ndef rule(seen, rng): return int(late(seen))",
+        "def rule(seen, rng):\n def late(): return seen.t == seen.horizon\n return int(late())",
+        "def rule(seen, rng): return np.argmax(np.array([n / seen.horizon for n in seen.counts]))",
+        f"def rule(seen, rng):\n {UNPACKED}\n return int(t > horizon / 2)",
+    ],
+    ids=["helper", "inner function", "comprehension", "unpacked"],
+)
+def test_a_horizon_that_is_used_anywhere_must_be_given(source):
+    with pytest.raises(ValueError, match="horizon"):
+        new_policy(without_a_file(source, "rule")[0], THREE_ARMS, BEST, None)
+
+
+def test_a_horizon_that_is_unpacked_but_not_used_is_not_needed():
+    rule, _ = without_a_file(f"def rule(seen, rng):\n {UNPACKED}\n return t % len(means)", "rule")
+    assert step_through(new_policy(rule, THREE_ARMS, BEST, None), np.ones((3, 9)), [9]) == [[3, 3, 3]]
+
+
+@pytest.mark.parametrize("draw", ["np.random.random()", "random.random()", "rand()", "helper()", "mine.random()"])
+def test_a_random_stream_other_than_rng_is_refused_even_in_a_rare_branch(draw):
+    source = f"def helper(): return np.random.random()\ndef rule(seen, rng): return int({draw}) if seen.t < 0 else 0"
+    with pytest.raises(ValueError, match="rng"):
+        without_a_file(source, "rule", random=random, rand=np.random.rand, mine=np.random.default_rng())
+
+
+@pytest.mark.parametrize("log_term", ["-np.log(seen.horizon**-2)", "np.log(seen.t**4)"])
+def test_integers_that_compile_to_another_value_are_warned_of(log_term):
+    upper = f"np.minimum(seen.means + np.sqrt({log_term} / seen.counts), 1)"
+    source = f"def rule(seen, rng):\n upper = {upper}\n return np.argmax(upper >= seen.g * upper.max())"
+    with pytest.warns(UserWarning, match="rule gives .* when compiled"):
+        mabcs.sweep(THREE_ARMS, BEST, without_a_file(source, "rule")[0], [100, 60_000], 1)
+
+
+def test_rules_that_agree_with_python_get_no_warning():
+    with warnings.catch_warnings(action="error"):
+        for constraint in CONSTRAINTS[:2]:
+            mabcs.simulate(THREE_ARMS, constraint, [my_ucb, greedy], 60_000, 1)
+
+
+def test_a_loop_with_no_return_after_it_runs_until_no_arm_passes():
+    source = "def rule(seen, rng):\n for arm in range(3):\n  if seen.counts[arm] < 500:\n   return arm"
+    rule, _ = without_a_file(source, "rule")
+    assert pulls_of(rule) == [100, 0, 0]
+    with pytest.raises(ValueError, match="not None; add a return"):
+        mabcs.simulate(THREE_ARMS, BEST, rule, 2000, 1)
 
 
 def test_a_long_run_moves_its_bar_and_can_be_interrupted(monkeypatch):

@@ -2,17 +2,23 @@
 
 import linecache
 import re
+import traceback
+import warnings
 from collections.abc import Callable
 from numbers import Integral
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any, ClassVar, NamedTuple
 
-import numba
 import numpy as np
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
-from ..checks import Block, InputError
+from ..checks import Block, InputError, shown
+from .freezing import Freezer, is_readers
 from .index import IndexPolicy
+
+TIMES = 8  # A spot check tries so many times, from the first choice to the last,
+TRIES = 8  # and so many made-up states at each.
+LONG_RUN = 10**9  # Stands in for the horizon of a policy that has none.
 
 
 class Seen(NamedTuple):
@@ -23,7 +29,7 @@ class Seen(NamedTuple):
         means: Each arm's mean reward so far.
         costs: Each arm's cost.
         t: The pulls so far.
-        horizon: The pulls in all.
+        horizon: The pulls in all. It is None for a live policy that was given none.
         g: 1 − α, or 1 with a fixed threshold.
         first_gate: The arms from this position on can set the threshold. With a fixed threshold there are none.
         threshold: The fixed threshold, or 0.
@@ -34,7 +40,7 @@ class Seen(NamedTuple):
     means: np.ndarray
     costs: np.ndarray
     t: int
-    horizon: int
+    horizon: int | None
     g: float
     first_gate: int
     threshold: float
@@ -45,47 +51,92 @@ class CompiledPolicy(IndexPolicy):
     """The parent of every class that `compiled_policy` makes."""
 
     allows_gaussian = True
-    function: ClassVar[Any]  # The reader's, which Numba compiles on first use.
+    function: ClassVar[Any]  # The reader's, which Numba compiles on first use,
+    in_python: ClassVar[Any]  # and the same as plain Python.
 
     def seen(self, counts: np.ndarray, means: np.ndarray) -> Seen:
         """What the function is shown, when the arms have these `counts` and `means`."""
         arrays = [np.broadcast_to(array, array.shape) for array in (counts, means, self.costs)]  # Read-only views.
         g, first_gate, threshold = self._terms
-        return Seen._make([*arrays, int(self.sent.sum()), self.horizon, g, first_gate, threshold, self.sigma or 0.0])
+        horizon = self.horizon or None  # Which fails just the rules that use it.
+        return Seen._make([*arrays, int(self.sent.sum()), horizon, g, first_gate, threshold, self.sigma or 0.0])
 
     def choose(self, counts: np.ndarray, means: np.ndarray) -> Block:
+        seen = self.seen(counts, means)
         try:
-            position = self.function(self.seen(counts, means), self.rng)
-        except (NumbaError, UnsupportedBytecodeError) as error:
-            raise InputError(self._explain(error)) from None
+            position = self.function(seen, self.rng)
+        except Exception as error:
+            raise self.explained(error, seen) from None
         return self.checked_position(position), 1
 
     def checked_position(self, position: Any) -> int:
         """What the function returned, refused unless that `position` is an arm's."""
-        if not isinstance(position, Integral) or not 0 <= int(position) < len(self.arms):
-            last = len(self.arms) - 1
-            raise ValueError(f"{self.name} must return a position, an integer from 0 to {last}, not {position!r}")
+        last = len(self.arms) - 1
+        if isinstance(position, bool) or not isinstance(position, Integral) or not 0 <= int(position) <= last:
+            hint = "; add a return for when no arm passes" if position is None else ""
+            raise InputError(f"{self.name} must return a position, an integer from 0 to {last}, not {position!r}{hint}")
         return int(position)
 
-    def _explain(self, error: Exception) -> str:
-        """Numba's long message, cut down to its cause and the line at fault."""
-        cause = re.sub(r"^(Failed in .*\n)+", "", str(error)).strip().splitlines()[0]
-        code = self.function.py_func.__code__
+    def spot_check(self) -> None:
+        """Refuse a function that does not compile, and warn if it differs from plain Python at some made-up states."""
+        arms = len(self.arms)
+        rng = np.random.default_rng(0)
+        for t in np.geomspace(arms, max(self.horizon or LONG_RUN, arms), TIMES).repeat(TRIES).astype(int).tolist():
+            counts = 1.0 + rng.multinomial(t - arms, rng.dirichlet(np.ones(arms)))
+            seen = self.seen(counts, rng.random(arms))._replace(t=t)
+            seed = rng.integers(LONG_RUN)
+            compiled = _outcome(self.function, seen, seed)
+            if isinstance(compiled, NumbaError | UnsupportedBytecodeError):
+                raise self.explained(compiled, seen)
+            in_python = _outcome(self.in_python, seen, seed)
+            both_fail = isinstance(compiled, Exception) and isinstance(in_python, Exception)
+            if shown(compiled) != shown(in_python) and not both_fail:
+                warnings.warn(
+                    f"at a made-up state with t = {t:,}, {self.name} gives {shown(compiled)} when compiled, but "
+                    f"{shown(in_python)} in Python. Compiled integers overflow, and their negative powers are 0, so "
+                    "write float(seen.t) ** 4. Sorts may also break ties another way",
+                    stacklevel=3,
+                )
+                return
+
+    def explained(self, error: Exception, seen: Seen) -> InputError:
+        """The compiled function's `error` on what it has `seen`, cut down to its cause and the line at fault."""
+        if not self.horizon and not isinstance(_outcome(self.function, seen._replace(horizon=LONG_RUN), 0), Exception):
+            return InputError(f"{self.name} uses the horizon, so give it one")
+        for seed in range(TIMES * TRIES):  # Python knows the line better, if chance takes it there.
+            fault = _outcome(self.in_python, seen, seed)
+            if fault is None:
+                self.checked_position(fault)
+            if isinstance(fault, Exception) and not isinstance(fault, ZeroDivisionError):  # That gives inf, compiled.
+                frames = traceback.walk_tb(fault.__traceback__)
+                *_, (frame, number) = (place for place in frames if is_readers(place[0].f_globals.get("__name__")))
+                return self._fault(frame.f_code, number, f"{type(fault).__name__}: {fault}")
+        code = self.in_python.__code__
+        cause = re.sub(r"^(Failed in .*\n)+", "", str(error)).strip().partition("\n")[0]
         numbers = re.findall(r"(?:, line |Raised from .* \()(\d+)", str(error))  # Its last place is in the function.
-        number = int(numbers[-1]) if numbers else code.co_firstlineno
+        advice = "Keep to numbers, NumPy arrays and `rng`. A rule that needs more can subclass Policy instead."
+        return self._fault(code, int(numbers[-1]) if numbers else code.co_firstlineno, f"Numba: {cause}\n{advice}")
+
+    def _fault(self, code: CodeType, number: int, cause: str) -> InputError:
         line = linecache.getline(code.co_filename, number).strip()  # Empty if the function has no source file.
-        return (
-            f"Numba cannot compile {self.name}, at line {number}: {line}\n"
-            f"{cause}\n"
-            "Keep to numbers, NumPy arrays and `rng`. A rule that needs more can subclass Policy instead."
-        )
+        return InputError(f"{self.name} fails at line {number}: {line}\n{cause}")
+
+
+def _outcome(function: Callable[..., Any], seen: Seen, seed: Any) -> Any:
+    """What the function returns, or the error that it raises."""
+    try:
+        with np.errstate(all="ignore"):
+            return function(seen, np.random.default_rng(seed))
+    except Exception as error:
+        return error
 
 
 def compiled_policy(function: Callable[[Seen, np.random.Generator], Any]) -> type[CompiledPolicy]:
     """Turn a rule that decides pull by pull into a policy, which Numba compiles. Use it as a decorator.
 
     The policy pulls each arm once, and then asks the function before every pull. It takes every variant and every law
-    of rewards. Outside variables keep the values that they had when the function was defined.
+    of rewards. It may call plain helpers. Outside variables and helpers keep the values that they have now, but a
+    module's attributes do not. Before a simulation or live use, it is compared with plain Python at some states.
 
     Args:
         function: Takes a `Seen` and a NumPy random generator, and returns the position of the arm to pull.
@@ -95,11 +146,11 @@ def compiled_policy(function: Callable[[Seen, np.random.Generator], Any]) -> typ
     """
     if not isinstance(function, FunctionType) or function.__code__.co_argcount != 2:
         raise ValueError(f"function must be a plain function of two arguments, seen and rng, not {function!r}")
-    # With a copy of the outside variables, every worker compiles the same rule, whenever it starts.
-    frozen = FunctionType(function.__code__, dict(function.__globals__), closure=function.__closure__)
+    freezer = Freezer(compiles=False)
     members = {
-        "function": staticmethod(numba.njit(frozen, error_model="numpy", boundscheck=True)),
-        "needs_horizon": "horizon" in function.__code__.co_names,
+        "in_python": staticmethod(freezer.freeze(function)),
+        "function": staticmethod(Freezer(compiles=True).freeze(function)),
+        "needs_horizon": "horizon" in freezer.attributes,
         "__module__": function.__module__ or "__main__",
         "__doc__": function.__doc__,
     }

@@ -122,7 +122,10 @@ def _run_function(policy: CompiledPolicy, instance: Instance, run: Run, left: in
     first, _ = policy.choose(counts, means)  # From Python, which explains a function that will not compile.
     seen = policy.seen(counts, means)
     arms = (counts, means, instance.means)
-    used, position = loops.run_function(policy.rng, run, left, policy.function, seen, arms, first)
+    try:
+        used, position = loops.run_function(policy.rng, run, left, policy.function, seen, arms, first)
+    except Exception as error:
+        raise policy.explained(error, seen._replace(t=int(counts.sum()))) from None
     policy.checked_position(position)
     return used
 

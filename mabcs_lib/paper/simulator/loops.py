@@ -196,7 +196,8 @@ def run_function(
         used += 1
         if used == min(left, len(run.out)):
             break
-        arm = function(Seen(shown_counts, shown_means, costs, start + used, horizon, g, gate, threshold, sigma), rng)
+        now = Seen(shown_counts, shown_means, costs, start + used, horizon, g, gate, threshold, sigma)
+        arm = int(function(now, rng))  # With a path that has no return, its type would be an int or None.
     return used, arm
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 from copy import copy
 from itertools import product
+from operator import attrgetter
 from typing import Any
 
 import joblib
@@ -84,7 +85,10 @@ def _warm_up(problems: list[Problem], recipes: list[Recipe]) -> float:
         per_pull = OWN_FUNCTION if isinstance(policy, CompiledPolicy) else SECONDS_PER_PULL.get(policy.name, OWN_CLASS)
         seconds += len(problem.instance) * (SECONDS_PER_ARM + per_pull * problem.horizon)
     short = problems[0]._replace(horizon=len(problems[0].instance) + 1000)
+    longest = max(problems, key=attrgetter("horizon"))
     for recipe in recipes:
+        if isinstance(policy := _new_policy(longest, recipe), CompiledPolicy):
+            policy.spot_check()  # Here, since a worker's warning would not reach the caller.
         if compiled_loop(recipe.policy_class):
             play(_new_policy(short, recipe), short.instance)
     return seconds

@@ -13,6 +13,7 @@ from ...paper.checks import Arm
 from ...paper.constraints import Constraint, constraint_from_dict
 from ...paper.instance import Instance
 from ...paper.policies.base import Policy
+from ...paper.policies.custom import CompiledPolicy
 from ...paper.policies.registry import BUILT_IN, PolicyLike, as_recipe
 from ..files.names import unmatched
 from ..verdicts.caveats import find_caveats
@@ -55,6 +56,8 @@ def make_policy(
         options["evidence"] = evidence  # Your subclass has an option of that name.
         evidence = None
     made = recipe.build(costs, constraint, horizon, seed, sigma, **options)
+    if isinstance(made, CompiledPolicy):
+        made.spot_check()
     if isinstance(evidence, Instance) and evidence.trials is not None:
         _warn_of_bias(evidence, made)
         evidence = evidence.to_frame().assign(trials=evidence.trials)

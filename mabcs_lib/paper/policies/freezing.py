@@ -1,0 +1,98 @@
+"""A copy of a reader's function that keeps today's values of all that it reaches, helpers included.
+
+Numba reads outside values when it first compiles, which may be later, and in another process.
+"""
+
+import dis
+import random
+import sys
+from collections.abc import Iterator
+from copy import deepcopy
+from itertools import pairwise
+from types import CellType, CodeType, FunctionType
+from typing import Any
+
+import numba
+import numpy as np
+
+from ..checks import InputError
+
+OPTIONS = {"nopython": True, "error_model": "numpy", "boundscheck": True}
+# Numba knows the functions of these as they are, or not at all.
+LIBRARIES = sys.stdlib_module_names | {"mabcs_lib", "numba", "numpy", "scipy"}
+STREAMS = (random.Random, np.random.RandomState, np.random.Generator)
+
+
+def is_readers(module: str | None) -> bool:
+    """Whether the module of this name holds the reader's own code."""
+    return str(module).partition(".")[0] not in LIBRARIES
+
+
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    """Those of a function, and of its inner functions and comprehensions."""
+    yield from dis.get_instructions(code)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _instructions(constant)
+
+
+class Freezer:
+    """Makes such copies, compiled or plain. `attributes` gathers the names of the attributes that they read."""
+
+    def __init__(self, compiles: bool) -> None:
+        self.compiles = compiles
+        self.copies: dict[FunctionType, Any] = {}  # So that a helper may call itself.
+        self.attributes: set[str] = set()
+
+    def freeze(self, value: Any) -> Any:
+        """The value as it is now. A module stays itself, so its attributes are not frozen."""
+        function = getattr(value, "py_func", value)
+        if isinstance(function, FunctionType) and is_readers(function.__module__):
+            return self.copies.get(function) or self._copy(function, value)
+        if type(value) is tuple:
+            return tuple(map(self.freeze, value))
+        return deepcopy(value) if isinstance(value, np.ndarray | tuple) else value
+
+    def _copy(self, function: FunctionType, original: Any) -> Any:
+        """`original` is the function, or what Numba made of it, whose options and signatures are kept."""
+        code = function.__code__
+        variables = {"__name__": function.__module__}
+        cells = {name: CellType() for name in code.co_freevars}
+        defaults = self.freeze(function.__defaults__)
+        copy: Any = FunctionType(code, variables, argdefs=defaults, closure=tuple(cells.values()))
+        if self.compiles:
+            options = getattr(original, "targetoptions", OPTIONS)
+            copy = numba.jit(copy, locals=getattr(original, "locals", {}), **options)
+        self.copies[function] = copy
+
+        for name, value in self._outside(function).items():
+            if name in cells:
+                cells[name].cell_contents = self.freeze(value)
+            else:
+                variables[name] = self.freeze(value)
+        if self.compiles and not getattr(original, "_can_compile", True):
+            for signature in original.nopython_signatures:
+                copy.compile(signature)
+            copy.disable_compile()
+        return copy
+
+    def _outside(self, function: FunctionType) -> dict[str, Any]:
+        """The outside values that a function reads, by name. A random stream among them is refused."""
+        cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+        values = {name: cell.cell_contents for name, cell in cells if cell != CellType()}
+        for step, following in pairwise(_instructions(function.__code__)):
+            name = step.argval
+            if step.opname == "LOAD_ATTR":
+                self.attributes.add(name)
+            if step.opname == "LOAD_GLOBAL" and name in function.__globals__:
+                values[name] = function.__globals__[name]
+            if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF") and _is_a_stream(values.get(name), following.argval):
+                raise InputError(f"{function.__name__} draws from a random stream that no seed reaches; use its rng")
+        return values
+
+
+def _is_a_stream(value: Any, attribute: Any) -> bool:
+    """Whether this value, or this attribute of it, gives random numbers."""
+    if value is np:
+        return attribute == "random"
+    return value is np.random or value is random or isinstance(getattr(value, "__self__", value), STREAMS)
