@@ -20,6 +20,7 @@ from .paper.simulator.results import Result
 from .paper.simulator.rows import summarize
 from .paper.simulator.simulation import simulate, sweep
 from .paper.synthetic import hard_problems, toy_instance, two_arm_instance
+from .paper.versions import __version__
 from .presentation.summaries import break_even, head_to_head, intervals, savings, side_by_side
 from .use.files.bundled import BUNDLED, load_instance
 from .use.files.movielens import download_movielens, load_movielens
@@ -28,7 +29,6 @@ from .use.saved_results import load_results, save_results, sweep_settings
 from .use.verdicts.decide import bootstrap_optimal_arm, decide
 from .use.verdicts.verdict import Verdict
 
-__version__ = "0.3.0"
 __all__ = [
     "BUNDLED",
     "Constraint",

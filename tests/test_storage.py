@@ -1,3 +1,4 @@
+import numba
 import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
@@ -143,3 +144,17 @@ def test_a_folder_of_sweeps_is_refused(tmp_path):
         mabcs.save_results(table, tmp_path / f"{seed}.parquet")
     with pytest.raises(ValueError, match="is a folder"):
         mabcs.load_results(tmp_path)
+
+
+def test_results_record_the_versions_that_ran_them_and_old_files_claim_none(tmp_path):
+    now = {"mabcs_lib": mabcs.__version__, "numpy": np.__version__, "numba": numba.__version__}
+
+    def versions(results):
+        mabcs.save_results(results, tmp_path / "r.parquet")
+        loaded = mabcs.load_results(tmp_path / "r.parquet")
+        return loaded.versions if isinstance(loaded, mabcs.Result) else mabcs.sweep_settings(loaded)["versions"]
+
+    for run in (mabcs.simulate, mabcs.sweep):
+        assert versions(run(THREE_ARMS, CONSTRAINTS[0], "pe-cs", 100, 2)) == now
+    for name in ("simulation-1", "simulation-2", "sweep-1", "sweep-2"):
+        assert versions(mabcs.load_results(TESTS / "samples" / f"{name}.parquet")) == {}

@@ -1,6 +1,7 @@
 """Results as Parquet files, with a format version."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,7 +20,7 @@ LARGEST_METADATA = 2**31 - 1  # Bytes. An instance made from a log keeps every d
 
 
 def save_results(results: Result | pd.DataFrame, path: str | Path) -> None:
-    """Save what `simulate` or `sweep` returned, with its instances, constraints and seed.
+    """Save what `simulate` or `sweep` returned, with its instances, constraints, seed and versions.
 
     The file appears whole or not at all, so an earlier one survives a failed save. An instance is saved without what
     a verdict on it rests on, its tasks and caveats, so take verdicts from the log itself.
@@ -84,7 +85,7 @@ def load_results(path: str | Path) -> Result | pd.DataFrame:
     result.curves.flat[:] = np.stack([np.stack(in_order[column].to_list()) for column in REGRETS], axis=1)
     result.counts.flat[:] = np.stack(in_order["pulls"].to_list())
     result.final_arms.flat[:] = in_order["final_arm"].to_numpy()
-    return result
+    return replace(result, versions=about.get("versions", {}))
 
 
 def sweep_settings(table: pd.DataFrame) -> dict[str, object]:
@@ -94,9 +95,10 @@ def sweep_settings(table: pd.DataFrame) -> dict[str, object]:
         table: A sweep, fresh or loaded.
 
     Returns:
-        Its `instances` by key, `constraints`, `paired`, `independent`, `policies` and `seed`.
+        Its `instances` by key, `constraints`, `paired`, `independent`, `policies` and `seed`; and the `versions` of
+        this library, NumPy and Numba that ran it, which are empty if its file does not say.
     """
-    settings = json.loads(table.attrs["mabcs"])
+    settings = {"versions": {}} | json.loads(table.attrs["mabcs"])
     settings["instances"] = {saved["key"]: Instance.from_dict(saved) for saved in settings["instances"]}
     settings["constraints"] = [constraint_from_dict(saved) for saved in settings["constraints"]]
     return settings
@@ -118,6 +120,7 @@ def _flattened(result: Result) -> tuple[pd.DataFrame, dict[str, object]]:
         "horizon": result.horizon,
         "runs": result.counts.shape[1],
         "seed": result.seed,
+        "versions": result.versions,
         "policies": result.policies,
         "checkpoints": result.checkpoints.tolist(),
     }

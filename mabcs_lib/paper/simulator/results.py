@@ -1,6 +1,6 @@
 """What a simulation returns, as tidy tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -10,6 +10,7 @@ import pandas as pd
 from ..checks import whole_number
 from ..constraints import Constraint, KnownReference
 from ..instance import Instance
+from ..versions import VERSIONS
 from .rows import YARDSTICKS, summarize
 
 REGRETS = ["cost_regret", "quality_regret"]
@@ -50,6 +51,7 @@ class Result:
         curves: Regret, by policy, run, kind (cost, then quality) and checkpoint.
         counts: Pulls, by policy, run and arm.
         final_arms: The position of the arm most pulled in the last tenth, by policy and run.
+        versions: Those of this library, NumPy and Numba that ran it. It is empty if its file does not say.
     """
 
     instance: Instance
@@ -61,6 +63,7 @@ class Result:
     curves: np.ndarray
     counts: np.ndarray
     final_arms: np.ndarray
+    versions: dict[str, str] = field(default_factory=VERSIONS.copy)
 
     @classmethod
     def empty(

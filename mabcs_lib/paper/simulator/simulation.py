@@ -116,6 +116,7 @@ def sweep(
         "independent": independent,
         "policies": results[0].policies,
         "seed": results[0].seed,
+        "versions": results[0].versions,
     }
     table.attrs["mabcs"] = json.dumps(settings, default=jsonable)  # As text, because pandas deep-copies attrs.
     return table
