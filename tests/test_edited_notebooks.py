@@ -4,6 +4,7 @@ import re
 
 import nbformat
 import pandas as pd
+import pytest
 from helpers import ROOT
 from nbclient import NotebookClient
 
@@ -12,16 +13,26 @@ from mabcs_lib.presentation.runner import Kernel
 OWN_FILE = "Model;Score;USD\nfree;55%;0\ngrößer;71%;0,02\nbig;93%;0,5\n"
 
 
-def printed(number, again=False, **parameters):
-    """What a notebook prints. With `again`, its cells then run once more, last first, and must print the same."""
+def text_of(output):
+    return output.get("text", output.get("data", {}).get("text/plain", ""))
+
+
+def printed(number, again=False, edits=(), **parameters):
+    """What a notebook prints and shows, after some `edits`, each of an old text and a new one.
+
+    With `again`, its cells then run once more, last first, and must print the same.
+    """
     (path,) = ROOT.glob(f"notebooks/{number}_*.ipynb")
     notebook = nbformat.read(path, as_version=4)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     code[0].source += "".join(f"\n{name} = {value!r}" for name, value in parameters.items())
+    for old, new in edits:
+        (cell,) = (cell for cell in code if old in cell.source)
+        cell.source = cell.source.replace(old, new)
     repeats = [nbformat.v4.new_code_cell(cell.source) for cell in code[:0:-1] if again]
     notebook.cells = code + repeats
     NotebookClient(notebook, kernel_manager_class=Kernel).execute()
-    texts = ["".join(output.get("text", "") for output in cell.outputs) for cell in notebook.cells]
+    texts = ["".join(map(text_of, cell.outputs)) for cell in notebook.cells]
     assert texts[len(code) :] == texts[1 : len(code)][::-1][: len(repeats)]
     return " ".join(" ".join(texts[: len(code)]).split())
 
@@ -40,10 +51,10 @@ def test_reuse_saves_samples_at_another_subsidy():
 
 def test_the_arms_are_described_by_their_edited_means():
     text = printed("02", means="[0.9, 0.7, 0.5, 0.65, 0.7]", horizon=1000, runs=2)
-    assert text.startswith(
+    assert (
         "The threshold is 0.7, and the optimal arm is A. A is 0.2 above the threshold. B ties the threshold. "
         "C is 0.2 below the threshold. D is 0.05 below the threshold."
-    )
+    ) in text
 
 
 def test_routing_speaks_of_the_readers_own_models(tmp_path):
@@ -69,7 +80,38 @@ def test_routing_takes_the_files_size_and_exclusions_and_claims_no_gain_over_an_
 
 
 def test_a_readers_rule_gets_a_pdf_that_journals_take_and_a_table_with_intervals(tmp_path):
-    printed("17", instance="goodreads", horizon="2e3", runs=3, figure_dir=str(tmp_path))
-    pdf = (tmp_path / "17_column_width.pdf").read_bytes()
+    """With its first rule changed, a Greek label, a long one, and `figure_dir` set only at the end."""
+    folder = tmp_path / "new"
+    labelled = f'mabcs.with_options(epsilon_greedy, "ε-greedy"), mabcs.with_options("cs-ts", "{"long_name " * 4}")'
+    checked = "\nbox = column.legends[0].get_window_extent()\nassert 0 <= box.x0 and box.x1 <= column.bbox.x1"
+    edits = [
+        ("np.minimum(seen.means + np.sqrt(2 *", "np.minimum(seen.means + np.sqrt(0.1 *"),
+        ("policies = [epsilon_greedy,", f"policies = [epsilon_greedy, {labelled},"),
+        ("colours = plots.palette", f"figure_dir = {str(folder)!r}\ncolours = plots.palette"),
+        ('show(column, "17_column_width")', f'show(column, "17_column_width"){checked}'),
+    ]
+    text = printed("17", edits=edits, instance="goodreads", horizon="2e3", runs=3)
+    assert re.search(r"alike on the first \d{1,3} of", text)
+    pdf = (folder / "17_column_width.pdf").read_bytes()
     assert b"/Type3" not in pdf and b"/MediaBox [ 0 0 237.6 " in pdf
-    assert re.search(r"epsilon\\_greedy & \d+ \[\d+, \d+\]", (tmp_path / "17_regret.tex").read_text())
+    latex = (folder / "17_regret.tex").read_text(encoding="ascii")
+    assert re.search(r"epsilon\\_greedy & \d+ \[\d+, \d+\]", latex) and r"$\epsilon$-greedy &" in latex
+
+
+YOURS = """
+class Dearest(mabcs.Policy):
+    def next_block(self):
+        return len(self.arms) - 1, self.horizon
+
+@mabcs.compiled_policy
+def in_turn(seen, rng):
+    return seen.t % len(seen.means)
+
+yours = [Dearest, in_turn]
+"""
+
+
+@pytest.mark.parametrize(("number", "tables"), [("04", 2), ("05", 6), ("06", 7)])
+def test_one_line_adds_a_class_and_a_compiled_rule_to_the_papers_experiments(number, tables):
+    text = printed(number, edits=[("yours = []", YOURS)], horizon=2000, runs=2, alphas=[0.1])
+    assert text.count("Dearest") >= tables and text.count("in_turn") >= tables

@@ -218,3 +218,7 @@ def test_the_explorer_follows_its_controls():
     assert "no arm meets" in verdict.value
     variant.value, instance.value, alpha.value = "known reference", "other", 0
     assert (reference.value, verdict.value) == ("a_b^c", "Optimal arm: a_b^c")
+
+
+def test_seven_policies_of_a_readers_own_all_look_different():
+    assert len(set(palette(f"mine {number}" for number in range(7)).values())) == 7

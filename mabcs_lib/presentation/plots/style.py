@@ -34,7 +34,7 @@ COLOURS = {
     "cs-imed": "#CC79A7",
     "cs-lucb": "#999933",
 } | dict.fromkeys(YARDSTICKS, "#777777")
-OTHER_COLOURS = ("#000000", "#6699CC", "#994455", "#997700", "#117733")
+OTHER_COLOURS = ("#000000", "#6699CC", "#994455", "#997700", "#117733", "#AA4499", "#44AA99", "#EE99AA")
 DASHES: dict[str, Any] = dict(zip(YARDSTICKS, (":", "--", "-."), strict=True))
 LABELS = {
     "cost_regret": "cost regret (cost units)",
@@ -127,7 +127,7 @@ def palette(names: Iterable[str]) -> dict[str, str]:
         names: The policies' labels, such as a table's column "policy". They may repeat.
 
     Returns:
-        A colour for each label: a built-in policy's own, or else the next of five spare ones.
+        A colour for each label: a built-in policy's own, or else the next of eight spare ones.
     """
     spare = cycle(OTHER_COLOURS)
     return {name: COLOURS.get(name) or next(spare) for name in dict.fromkeys(names)}
