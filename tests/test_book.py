@@ -278,6 +278,15 @@ def test_no_inline_formula_has_a_scrollbar(visit, width):
     assert set(scrollbars) == {0}
 
 
+def test_a_displayed_formula_keeps_the_tops_of_its_brackets_on_a_dense_screen(browser, built):
+    with browser.new_page(device_scale_factor=2) as page:
+        page.goto((built / "09_beyond_pe_cs.html").as_uri())
+        page.evaluate("MathJax.startup.promise")
+        formula = page.locator("div.math", has_text="[").first
+        clipped = formula.screenshot()
+        assert formula.screenshot(style="div.math mjx-container { overflow: visible !important }") == clipped
+
+
 def test_no_page_is_wider_than_a_phone(visit):
     excess = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
     assert [name for name in PAGES if visit(name, PHONE).evaluate(excess) > 0] == []
