@@ -23,3 +23,55 @@ for (const image of document.querySelectorAll(".cell_output img")) {
 for (const cell of document.querySelectorAll("#findings table.table td")) {
   cell.dataset.heading = cell.closest("table").rows[0].cells[cell.cellIndex].textContent;
 }
+
+// A row's labels are a DataFrame's index, or a Markdown table's first column. A MultiIndex leaves the outer ones out of
+// the rows that they span.
+function labelsByLevel(table) {
+  const levels = table.querySelectorAll("tbody tr:first-child th").length || 1;
+  const labels = Array.from({ length: levels }, () => []);
+  for (const row of table.rows) {
+    const spanned = row.matches("tbody tr:has(th)") ? levels - row.querySelectorAll("th").length : 0;
+    [...row.cells].slice(0, levels - spanned).forEach((cell, index) => labels[spanned + index].push(cell));
+  }
+  return labels;
+}
+
+// Each level stops beside the one before. Labels that would cover most of the frame first slide partly out of it.
+function pinLabels(table, frame) {
+  const labels = labelsByLevel(table);
+  const widths = labels.map((cells) => cells.at(-1).getBoundingClientRect().width);
+  let left = Math.min(0, 0.65 * frame.clientWidth - widths.reduce((sum, width) => sum + width));
+  labels.forEach((cells, level) => {
+    for (const cell of cells) cell.style.setProperty("--left", `${left}px`);
+    left += widths[level];
+  });
+}
+
+// Mark a frame while its content is wider. Its scrollWidth would not do, as that counts MathJax's hidden MathML.
+function watchWidth(content, frame) {
+  const mark = () => {
+    const isCut = content.offsetWidth > frame.clientWidth + 1;
+    if (isCut && content.matches("table")) pinLabels(content, frame);
+    frame.classList.toggle("cut", isCut);
+  };
+  const observer = new ResizeObserver(() => requestAnimationFrame(mark)); // The hint itself resizes the frame.
+  observer.observe(content);
+  observer.observe(frame);
+}
+
+for (const table of document.querySelectorAll(".text_html table, .pst-scrollable-table-container table")) {
+  const labels = labelsByLevel(table);
+  table.style.setProperty("--levels", labels.length);
+  for (const cell of labels.flat()) {
+    cell.classList.add("row-label");
+    if (cell.matches("tbody th")) {
+      const text = document.createElement("div"); // A cell takes no max-width.
+      text.append(...cell.childNodes);
+      cell.append(text);
+    }
+  }
+  watchWidth(table, table.closest(".text_html, .pst-scrollable-table-container"));
+}
+window.MathJax?.startup?.promise.then(() => {
+  for (const formula of document.querySelectorAll("mjx-math")) watchWidth(formula, formula.parentElement);
+});

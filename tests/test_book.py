@@ -287,9 +287,58 @@ def test_a_displayed_formula_keeps_the_tops_of_its_brackets_on_a_dense_screen(br
         assert formula.screenshot(style="div.math mjx-container { overflow: visible !important }") == clipped
 
 
-def test_no_page_is_wider_than_a_phone(visit):
+# Each table and formula on show. A table that is cut is scrolled to its end, to see where its row labels stay.
+SURVEY = """async () => {
+    await document.fonts.ready;
+    for (let frames = 0; frames < 3; frames++) await new Promise(requestAnimationFrame);
+    const shown = [...document.querySelectorAll("table.dataframe, table.table, mjx-math")]
+        .filter(content => content.checkVisibility());
+    return shown.map(content => {
+        const frame = content.closest(".text_html, .pst-scrollable-table-container, mjx-container");
+        const cut = content.offsetWidth > frame.clientWidth + 1;
+        const hinted = getComputedStyle(frame, "::before").content.includes("Scroll");
+        let labelled = true;
+        if (cut && content.matches("table")) {
+            frame.scrollLeft = frame.scrollWidth;
+            const {left, width} = frame.getBoundingClientRect();
+            labelled = [...content.tBodies[0].rows].every(row => {
+                const boxes = [...row.querySelectorAll("th, td:first-child")].map(cell => cell.getBoundingClientRect());
+                return boxes.every((box, level) => box.left > (boxes[level - 1]?.right ?? -Infinity) - 1)
+                    && boxes.at(-1).left > left - 1 && boxes.at(-1).right < left + 0.7 * width;
+            });
+        }
+        const kind = content.matches("table") ? content.classList[0] : frame.closest(".math").tagName;
+        return {kind, cut, hinted, labelled, text: frame.textContent.replace(/\\s+/g, " ").slice(-60)};
+    });
+}"""
+UNFOLD = "document.querySelectorAll('article details').forEach(fold => fold.open = true)"
+
+
+def test_every_page_fits_a_phone_and_says_what_scrolls(visit):
     excess = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
-    assert [name for name in PAGES if visit(name, PHONE).evaluate(excess) > 0] == []
+    for name in PAGES:
+        page = visit(name, PHONE)
+        assert page.evaluate(excess) <= 0, name
+        page.evaluate(UNFOLD)
+        shown = page.evaluate(SURVEY)
+        assert [each for each in shown if each["hinted"] != each["cut"] or not each["labelled"]] == [], name
+
+
+def test_the_hints_follow_a_resize_and_an_opened_solution(visit):
+    def hinted():
+        shown = page.evaluate(SURVEY)
+        assert [each for each in shown if each["hinted"] != each["cut"]] == []
+        return [each["kind"] for each in shown if each["hinted"]]
+
+    page = visit("14_a_guarantee", LAPTOP)
+    assert hinted() == []
+    page.set_viewport_size({"width": 280, "height": 800})  # So narrow that an inline formula is cut too.
+    folded = hinted()
+    assert set(folded) == {"dataframe", "table", "DIV", "SPAN"}
+    page.evaluate(UNFOLD)
+    assert len(hinted()) > len(folded)
+    page.set_viewport_size({"width": LAPTOP, "height": 800})
+    assert hinted() == []
 
 
 def test_the_findings_links_are_on_a_phones_screen(visit):
