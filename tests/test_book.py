@@ -27,6 +27,7 @@ PAGES = ["index", "api", "data", "search", "genindex", *sorted(path.stem for pat
 BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
 PHONE = 390
 LAPTOP = 1280
+A4 = 680  # Between margins of 15 mm.
 
 
 def executed(folder, seconds=1, python="3.11", printed=("a\n", "b\n")):
@@ -314,7 +315,7 @@ SURVEY = """async () => {
 UNFOLD = "document.querySelectorAll('article details').forEach(fold => fold.open = true)"
 
 
-def test_every_page_fits_a_phone_and_says_what_scrolls(visit):
+def test_every_page_fits_a_phone_says_what_scrolls_and_prints_whole(visit):
     excess = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
     for name in PAGES:
         page = visit(name, PHONE)
@@ -322,6 +323,13 @@ def test_every_page_fits_a_phone_and_says_what_scrolls(visit):
         page.evaluate(UNFOLD)
         shown = page.evaluate(SURVEY)
         assert [each for each in shown if each["hinted"] != each["cut"] or not each["labelled"]] == [], name
+
+        page.set_viewport_size({"width": A4, "height": 800})
+        page.emulate_media(media="print")
+        assert [each for each in page.evaluate(SURVEY) if each["cut"] or each["hinted"]] == [], name
+        assert page.evaluate(excess) <= 0, name
+        assert page.locator("article thead").filter(visible=False).count() == 0, name  # As on a phone's cards.
+        page.emulate_media(media="screen")
 
 
 def test_the_hints_follow_a_resize_and_an_opened_solution(visit):
