@@ -81,6 +81,14 @@ def fold_solutions(app: Sphinx, tree: nodes.document) -> None:
             section.replace_self(nodes.container("", start, *body, end))
 
 
+def fold_code(app: Sphinx, tree: nodes.document) -> None:
+    """Notebook 16 is read for its answer, so fold its code as the tag `hide-input` would."""
+    if app.env.docname == "16_can_i_switch":
+        for cell in tree.findall(nodes.container):
+            if cell.get("nb_element") == "cell_code":
+                cell.attributes.update(hide_mode="input", prompt_show="Show the code", prompt_hide="Hide the code")
+
+
 def unwrap_sentences(app: Sphinx, tree: nodes.document) -> None:
     """Undo the line breaks of `say`, so that a conclusion wraps to the screen."""
     for block in tree.findall(nodes.literal_block):
@@ -189,6 +197,7 @@ def setup(app: Sphinx) -> None:
     early = 400  # Sphinx collects titles and each page's contents at 500, and Napoleon reads docstrings then.
     app.connect("doctree-read", retitle_findings, early)
     app.connect("doctree-read", fold_solutions, early)
+    app.connect("doctree-read", fold_code)
     app.connect("doctree-read", unwrap_sentences)
     app.connect("source-read", read_data_page)
     app.connect("doctree-resolved", link_data_page)

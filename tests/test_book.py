@@ -354,6 +354,15 @@ def test_the_findings_links_are_on_a_phones_screen(visit):
     assert max(links.evaluate_all("all => all.map(link => link.getBoundingClientRect().right)")) <= PHONE
 
 
+def test_chapter_16_alone_folds_its_code_and_shows_its_outputs(visit, built):
+    assert [name for name in PAGES if "Show the code" in html(built, name)] == ["16_can_i_switch"]
+    page = visit("16_can_i_switch", PHONE)
+    assert page.locator(".cell_input:visible").count() == 0
+    assert page.locator(".cell_output:visible").count() == page.locator(".cell_output:not(.solution *)").count() > 0
+    page.get_by_text("Show the code").first.click()
+    expect(page.locator(".cell_input").first).to_be_visible()
+
+
 def test_a_tap_enlarges_a_figure_and_another_shrinks_it(visit):
     figure = visit("04_movielens", PHONE).locator(".cell_output img").first
     figure.click()
