@@ -1,7 +1,15 @@
 // What the book needs beyond its theme. It runs once the page and Sphinx's search tools have loaded.
 
-// Keep a name such as CS-TS whole in a query, as conf.py does in the index.
-splitQuery = (query) => query.match(/\b[A-Za-z]{2}(?:-[A-Za-z]+)+|[\p{Letter}\p{Number}_]+/gu) ?? [];
+// Keep a name such as CS-TS whole in a query, as conf.py does in the index. "in-flight" is no name.
+splitQuery = (query) =>
+  (query.match(/\b[A-Za-z]{2}(?:-[A-Za-z]+)+|[\p{Letter}\p{Number}_]+/gu) ?? []).flatMap((word) =>
+    stopwords.has(word.split("-")[0].toLowerCase()) ? word.split("-") : word,
+  );
+
+// Sphinx quotes the page around a word's stem, but "polici" is not in "policy". Nor is the toolbar worth quoting.
+const summarise = Search.makeSearchSummary;
+Search.makeSearchSummary = (page, stems, anchor) =>
+  summarise(page, [...stems].map((stem) => stem.replace(/(?<=...)[ie]$/, "")), anchor || "article");
 
 // A word in the findings ranks just above the same word in a chapter's heading, and below an exact name in the API.
 Scorer.score = ([page, , , , score]) => (page === "00_start_here" ? score + Scorer.title - Scorer.term + 0.5 : score);

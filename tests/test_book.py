@@ -387,3 +387,12 @@ def test_search_keeps_a_policys_name_whole_and_ranks_the_findings_first(visit):
     assert search("CS-TS")[0] == "00_start_here.html"
     assert search("TS-CS") == []
     assert search("simulate")[0] == "api.html#mabcs_lib.simulate"
+    assert "15_going_live.html" in search("in-flight")
+
+
+def test_a_search_result_quotes_the_word_and_not_the_pages_toolbar(visit, built):
+    page = visit("search", LAPTOP)
+    quote = """([chapter, query]) => Search.makeSearchSummary(chapter, Search._parseQuery(query)[1], "").textContent"""
+    chapter = html(built, "15_going_live")  # Handed over, because a page that is opened as a file may fetch no other.
+    assert "make_policy" in page.evaluate(quote, [chapter, "make_policy"])
+    assert ".ipynb" not in page.evaluate(quote, [chapter, "live"])
