@@ -216,3 +216,72 @@ def test_very_many_arms_get_a_short_refusal(arms, message):
 def test_a_line_that_is_cut_short_is_named(load):
     with pytest.raises(ValueError, match=r"not JSON Lines.*row 3"):
         load('{"arm": "a", "reward": 1, "cost": 1}\n\n{"arm": "a", "rew\n', "my.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("text", "given", "remedy"),
+    [
+        (
+            "task_id,category,model,score,cost_usd\n1,x,a,1,2\n2,x,a,0,2\n",
+            {},
+            "arm='model', reward='score', cost='cost_usd'",
+        ),
+        (
+            "task_id,category,model,score,cost_usd\n1,x,a,1,2\n2,x,a,0,2\n",
+            {"arm": "model"},
+            "reward='score', cost='cost_usd'",
+        ),
+        ("model,passed,total,cost\na,1,2,2\n", {}, "arm='model', successes='passed', trials='total'"),
+        ("Model,Accuracy,n,Price\na,0.5,2,2\n", {}, "arm='Model', mean='Accuracy', cost='Price', trials='n'"),
+    ],
+)
+def test_an_unknown_header_gets_one_remedy_that_works(load, text, given, remedy):
+    with pytest.raises(ValueError, match=f"as in {remedy}$") as caught:
+        load(text, **given)
+    assert load(text, **given, **caught.value.columns) == mabcs.Instance([0.5], [2], "a", trials=[2])
+
+
+def test_other_faults_get_the_remedy_that_works(load):
+    with pytest.raises(ValueError, match=r"if each arm has a column, pass costs="):
+        load(SHEET.rename(columns={"name": "question"}).to_csv(index=False))
+    with pytest.raises(ValueError, match=r"table\['score'\] /= 100"):
+        load("arm,score,cost\na,74,1\n", mean="score")
+    with pytest.raises(ValueError, match=r"trials='n'"):
+        mabcs.decide(load("arm,mean,n,cost\na,0.5,9,1\n"), mabcs.SubsidizedBest(0.1))
+
+
+def test_parquet_with_arrows_types(tmp_path):
+    table = pa.Table.from_pandas(LOG.assign(tokens=[[1, 2]] * 5)).to_pandas(types_mapper=pd.ArrowDtype)
+    table.set_index("model").to_parquet(tmp_path / "my.parquet")
+    assert mabcs.load_instance(tmp_path / "my.parquet", arm="model", reward="score", cost="usd", task="id") == CLEAN
+
+
+def test_a_workbooks_errors_count_as_empty_cells(tmp_path):
+    LOG.assign(score=LOG["score"].astype(object).fillna("#DIV/0!"), usd=[1, "#REF!", 1, 4, 6]).to_excel(
+        tmp_path / "my.xlsx"
+    )
+    assert mabcs.load_instance(tmp_path / "my.xlsx", arm="model", reward="score", cost="usd") == CLEAN
+
+
+@pytest.mark.parametrize(
+    "foot", ["Price,$0.01,$0.05", "Pass rate,80%,90%", "Pass rate,0.8,0.9", "per call,$0.01,$0.05"]
+)
+def test_a_sheets_row_of_prices_or_rates_is_no_task(load, foot):
+    with pytest.warns(UserWarning, match=foot.split(",")[0]):
+        assert load(f"{SHEET.to_csv(index=False)}{foot}\n", costs=COSTS) == CLEAN
+    with warnings.catch_warnings(action="error"):
+        assert load("task,007,large\nx,50%,100%\ny,100%,10%\n", costs=COSTS) == CLEAN
+
+
+@pytest.mark.parametrize("tasks", [(7, "7"), ([{"role": "user", "content": "Hi"}],) * 2])
+@pytest.mark.parametrize("options", [{"task": "prompt"}, {}])
+def test_tasks_are_matched_by_their_text(load, tasks, options):
+    records = [{"arm": arm, "prompt": task, "reward": 1} for arm, task in zip(COSTS, tasks, strict=True)]
+    origin = load("\n".join(map(json.dumps, records)), "my.jsonl", costs=COSTS, **options).origin
+    assert origin.tasks["task"].tolist() == [0, 0] if options else origin.task_column == "prompt"
+
+
+def test_an_accents_two_forms_make_no_second_task_or_category(load):
+    text = "task,arm,reward\ncaf\xe9,007,1\ncafe\u0301,large,1\n"
+    assert load(text, costs=COSTS, task="task").origin.tasks["task"].nunique() == 1
+    assert load(text, costs=COSTS, category="task").origin.categories["category"].nunique() == 1

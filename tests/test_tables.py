@@ -175,3 +175,18 @@ def test_reading_leaves_the_processs_csv_limit_as_it_was(load):
     with pytest.raises(ValueError):
         load("")
     assert csv.field_size_limit() == before < 10**6
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'arm,"notes,\nif any",mean,"cost\n"\n"Qwen, große",,0.742,0.46\nb,,0.5,1200.5\n',
+        "| **arm** | mean | cost |\n|---|---|---|\n|`Qwen, große`|**74.2%**|*$0.46*|\n| **`b`** | 0.5 | 1200.5 |\n",
+    ],
+)
+def test_a_wrapped_header_and_markdowns_styles(load, text):
+    assert load(text) == CLEAN
+
+
+def test_a_wrapped_label_is_named_on_one_line_and_stars_in_a_csv_are_text(load):
+    assert load('arm,mean,"Cost\n(USD)"\n*a*,0.5,2\n', cost="Cost (USD)") == mabcs.Instance([0.5], [2], ["*a*"])

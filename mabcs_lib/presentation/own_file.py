@@ -1,7 +1,10 @@
 """A reader's own file and constraint, from the parameters that several notebooks share."""
 
 import ast
+import json
+import os
 import re
+import shlex
 import warnings
 from contextlib import suppress
 from functools import partial
@@ -17,6 +20,7 @@ from ..use.verdicts.sentences import paragraphs
 from ..use.verdicts.verdict import Verdict
 from .helpers import arm_named, mapping, say
 
+ON_COMMAND_LINE = "MABCS_ON_COMMAND_LINE"  # The runner sets this for its kernels.
 COLUMN_KEYWORD = re.compile(r"\b(arm|mean|reward|cost|task)=('[^']*')")
 
 
@@ -31,7 +35,10 @@ class OwnFile(NamedTuple):
 
 def as_parameter(given: Any, more: Columns) -> str:
     """The parameter `columns` as the reader should write it: what they have given, and some more."""
-    return f"columns = { {**mapping('columns', given), **more} }"
+    columns = {**mapping("columns", given), **more}
+    if os.environ.get(ON_COMMAND_LINE):
+        return f"-p columns {shlex.quote(json.dumps(columns, ensure_ascii=False))}"
+    return f"columns = {columns}"
 
 
 def read_own(instance: Any, columns: Any, costs: Any, exclude: Any, encoding: str, name_tasks: bool) -> OwnFile:

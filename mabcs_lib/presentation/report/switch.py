@@ -32,6 +32,9 @@ class Switch:
 
     def __post_init__(self) -> None:
         models = self.own.arms
+        if models.trials is None:
+            remedy = self.own.spell({"trials": "n"})
+            raise InputError(f"the page needs the number of tasks behind each score. Name its column, as in {remedy}")
         scores = models.to_frame().set_index("arm")["mean"]
         gates = constraint_from(models, 0, self.reference, None).gates(models.names)
         self.present: Arm = scores.iloc[gates].idxmax()

@@ -68,19 +68,20 @@ def read_column(cells: pd.Series, role: str, marks: Marks, may_be_unknown: bool)
     for row, cell in distinct.items():
         try:
             is_unknown = may_be_unknown and isinstance(cell, str) and cell.casefold() in UNKNOWN
-            parsed.append(math.nan if is_unknown else _checked(cell, role, marks))
+            parsed.append(math.nan if is_unknown else _checked(cell, role, marks, cells.name))
         except ValueError as error:
             raise ValueError(f"row {row}, column {cells.name!r}: {error}") from error
     return cells.map(pd.Series(parsed, distinct, float)).astype(float)
 
 
-def _checked(cell: Any, role: str, marks: Marks) -> float:
+def _checked(cell: Any, role: str, marks: Marks, label: Any) -> float:
     number = parse_text(cell, role, marks) if isinstance(cell, str) else cell
     if role not in SHARES:
         return real_number("the value", number, low=0)
     share = real_number("the value", number)
     if share > 1 + ROUNDING:
-        raise ValueError(f"{cell} is above 1; write a percentage with its sign, as in 74.2%, or rescale to [0, 1]")
+        in_pandas = f"with pandas, as in table[{label!r}] /= 100"
+        raise ValueError(f"{cell} is above 1; write a percentage with its sign, as in 74.2%, or rescale {in_pandas}")
     if share < -ROUNDING:
         raise ValueError(f"{cell} is below 0; rescale to [0, 1]")
     return min(max(share, 0.0), 1.0)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pyarrow import parquet
 from python_calamine import SheetVisibleEnum
 
 from .headers import likeliest
@@ -52,7 +53,13 @@ def _read_workbook(path: Path, read_header: HeaderReader) -> pd.DataFrame:
 
 
 def _read_parquet(path: Path) -> pd.DataFrame:
-    table = pd.read_parquet(path, to_pandas_kwargs={"maps_as_pydicts": "lossy", "integer_object_nulls": True})
+    stored = parquet.read_table(path)
+    record = stored.schema.pandas_metadata or {}
+    for column in record.get("columns", []):  # pandas cannot read back its own names for Arrow's nested types.
+        if column["numpy_type"].endswith("[pyarrow]"):
+            column["numpy_type"] = "object"
+    stored = stored.replace_schema_metadata({"pandas": json.dumps(record)} if record else None)
+    table = stored.to_pandas(maps_as_pydicts="lossy", integer_object_nulls=True)
     return _flattened(with_index_as_columns(table).reset_index(drop=True))
 
 

@@ -11,9 +11,16 @@ ROLES = ("arm", "mean", "reward", "cost", "trials", "successes", "task", "catego
 UNGUESSED = ("task", "category")  # Naming one changes how rows count, or what a verdict says, so the caller must.
 TASK_LABELS = ("task", "task_id", "id")
 # A column that surely holds tasks, so that its repeats matter; and one that may.
-SURELY_TASKS = re.compile("task|id|(task|question|problem|instance|example|sample|doc|item)[_ ]?id")
+SURELY_TASKS = re.compile("|".join(TASK_LABELS) + "|(question|problem|instance|example|sample|doc|item)[_ ]?id")
 MAYBE_TASKS = re.compile(f"{SURELY_TASKS.pattern}|question|problem|(prompt|request)([_ ]?id)?")
-EXAMPLES = {"arm": "model", "mean": "score", "cost": "usd"}
+# What people call a column of each role. A guess is only ever offered, in a message.
+USUAL_WORDS = {
+    "arm": "model|provider|system|variant|llm",
+    "cost": "cost|price|usd",
+    "trials": "^(n|total|count|tasks|samples|runs)$",
+    "successes": "^(passed|passes|correct|solved)$",
+    "mean": "score|grade|pass|correct|solved|success|accura|result",
+}
 GRADE_LABELS = ("status", "score")
 MOST_SHOWN = 200  # Characters of a header, in a message.
 
@@ -26,7 +33,7 @@ class Header(NamedTuple):
     arms: dict[Any, int]  # Only a sheet has a column for each arm.
     lacks: list[str]
     unnamed: Sequence[int] = ()  # The columns that look like tasks or categories, where none was named.
-    examples: Columns | None = None  # Of how to name the columns that it lacks.
+    remedy: Columns | None = None  # The columns that it lacks, as they seem to be called.
 
     @property
     def needed(self) -> list[int]:
@@ -45,7 +52,9 @@ class Header(NamedTuple):
         if self.lacks:
             seen = ",".join(map(str, self.labels))[:MOST_SHOWN]
             fault = f"the header lacks {'; and '.join(self.lacks)}. It is {seen!r}"
-            raise ColumnError(f"{fault}. Name yours, as in", self.examples) if self.examples else ValueError(fault)
+            if self.remedy:
+                raise ColumnError(f"{fault}. Name yours, as in", self.remedy)
+            raise ValueError(f"{fault}. Rename your columns, or name them")
         for position in self.needed:
             if labels.count(labels[position]) > 1:
                 raise ValueError(f"two columns are called {labels[position]!r}; rename one")
@@ -58,7 +67,7 @@ class Header(NamedTuple):
 
 
 def _folded(label: Any) -> str:
-    return spelling(label).casefold()
+    return " ".join(spelling(label).casefold().split())  # A label may be wrapped within its cell.
 
 
 def read_header(cells: Iterable[Any], columns: Mapping[str, str], costs: Mapping[Any, float] | None) -> Header:
@@ -79,18 +88,36 @@ def read_header(cells: Iterable[Any], columns: Mapping[str, str], costs: Mapping
     else:
         arms = {}
         if "arm" not in roles:
-            lacks.setdefault("arm", "a column arm or name")
+            lacks.setdefault("arm", "a column arm or name (or, if each arm has a column, pass costs={name: price})")
         if not has_rewards and not columns.keys() & {"mean", "reward"}:
-            lacks["mean"] = "a column mean, or for a log reward"
+            lacks["mean"] = "a column mean or reward"
         if "cost" not in roles and not costs:
             lacks.setdefault("cost", "a column cost (or pass costs={name: price})")
 
-    examples = {role: label for role, label in EXAMPLES.items() if role in lacks}
-    header = Header(cells, roles, arms, list(lacks.values()), examples=examples)
+    header = Header(cells, roles, arms, list(lacks.values()))
     unnamed = [] if "task" in roles else [place for place, label in enumerate(labels) if MAYBE_TASKS.fullmatch(label)]
     if "category" in labels and "category" not in roles:
         unnamed.append(labels.index("category"))
-    return header._replace(unnamed=[position for position in unnamed if position not in header.needed])
+    unnamed = [position for position in unnamed if position not in header.needed]
+    return header._replace(unnamed=unnamed, remedy=_guess(header, lacks) if lacks else None)
+
+
+def _guess(header: Header, lacking: Iterable[str]) -> Columns:
+    """A label for each role that is lacking, if one looks like it."""
+    spare = [spelling(label) for place, label in enumerate(header.labels) if place not in header.needed]
+    found: dict[str, str] = {}
+    for role, words in USUAL_WORDS.items():
+        for label in spare:
+            if re.search(words, label, re.IGNORECASE):
+                found.setdefault(role, label)
+    wanted = list(lacking)
+    if "mean" in wanted and "trials" in found.keys() | header.roles.keys():  # A row is an arm.
+        wanted[wanted.index("mean")] = "successes" if "successes" in found else "mean"
+        wanted.append("trials")
+    elif "mean" in found and any(MAYBE_TASKS.fullmatch(_folded(label)) for label in header.labels):  # A row is a task.
+        found["reward"] = found["mean"]
+        wanted = ["reward" if role == "mean" else role for role in wanted]
+    return {role: found[role] for role in wanted if role in found}
 
 
 def _find_roles(labels: list[str], columns: Mapping[str, str]) -> dict[str, int]:

@@ -9,6 +9,7 @@ import pandas as pd
 from ...paper.checks import Arm, brief
 from .advice import ColumnError
 from .headers import SURELY_TASKS, Header
+from .names import spelling
 from .origin import Origin
 
 
@@ -33,9 +34,11 @@ def read_log(log: pd.DataFrame, names: Sequence[Arm], header: Header) -> tuple[d
     origin = _note_unnamed(origin, graded, header)
 
     if "category" in log:
-        graded = graded.assign(category=graded["category"].fillna("(blank)").astype(str))
+        graded = graded.assign(category=graded["category"].fillna("(blank)").map(spelling))
     if "task" in log:
-        numbers, task_names = pd.factorize(graded["task"])
+        texts = graded["task"].map(spelling)  # So 7 is "7", and a list of messages is a task too.
+        numbers, _ = pd.factorize(texts)
+        task_names = pd.Index(graded["task"][~texts.duplicated().to_numpy()], tupleize_cols=False)
         tries = graded.assign(task=numbers).groupby(["task", "arm"], sort=False)
         kinds = {"category": ("category", "first")} if "category" in log else {}
         graded = tries.agg(tries=("reward", "size"), reward=("reward", "mean"), **kinds).reset_index()

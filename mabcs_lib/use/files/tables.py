@@ -18,6 +18,8 @@ from .origin import GROUPS, MANY_TASKS, Origin  # noqa: F401
 
 # In lower case, "mean", "sum" and "all" are likelier to be names.
 TOTAL = re.compile(r"((?i:(grand |sub)?totals?|average|avg|overall)|Mean|MEAN|Sum|SUM|All)[.:]?")
+SHEETS_TOTAL = re.compile(rf"{TOTAL.pattern}|(?i:(prices?|costs?|accuracy|score|\w+ rate)( \(.*\))?:?)")
+SIGN = re.compile("[%$€£¥₹]")
 FOOT = 3  # How many of the last rows may be totals.
 
 
@@ -100,11 +102,22 @@ def _cells(frame: pd.DataFrame, header: Header) -> pd.DataFrame:
     cells = pd.DataFrame(columns, frame.index, dtype=object).dropna(how="all", subset=header.needed)
 
     labels = cells[header.roles.get("arm", header.roles.get("task", 0))]
-    totals = [name for name in labels.tail(FOOT) if TOTAL.fullmatch(str(name)) and (labels == name).sum() == 1]
-    if not totals:
-        return cells
-    warnings.warn(f"the row {totals} was left out, as a summary of the others; if it is not, rename it", stacklevel=5)
-    return cells[~labels.isin(totals)]
+    total = SHEETS_TOTAL if header.arms else TOTAL
+    signed = [
+        bool(SIGN.search(str(row))) for row in cells[list(header.arms.values())].tail(FOOT + 1).to_numpy().tolist()
+    ]
+    totals = []
+    for place in range(-min(FOOT, len(cells)), 0):
+        label = labels.iloc[place]
+        is_called_so = total.fullmatch(str(label)) and (labels == label).sum() == 1
+        if is_called_so or signed[place] > signed[0]:  # In a sheet of grades, only a price or a rate has a sign.
+            totals.append(place)
+    if totals:
+        names = labels.iloc[totals].tolist()
+        warnings.warn(
+            f"the row {names} was left out, as a summary of the others; if it is not, move it up", stacklevel=5
+        )
+    return cells.iloc[np.delete(np.arange(len(cells)), totals)] if totals else cells
 
 
 def _without_arms(cells: pd.DataFrame, arm_column: int, exclude: list[Any]) -> pd.DataFrame:

@@ -15,6 +15,7 @@ DELIMITERS = ",;\t|"
 LONGEST_CELL = 2**31 - 1  # A column that is not used may hold whole prompts.
 PAPER_LINE = re.compile(r"^[ \t]*arm_(reward|cost)_array[ \t]*:([^#\n]*)", re.MULTILINE)
 MARKDOWN_RULE = re.compile(r"[\s|:]*-[\s|:-]*")
+MARKDOWN_STYLE = re.compile(r"^\s*(?:[*`]+|__)(.+?)(?:[*`]+|__)\s*$")  # Bold, italics or code, round a whole cell.
 CLOSING_FENCE = ["```"]
 HeaderReader = Callable[[list[Any]], Header]
 
@@ -32,20 +33,28 @@ def _read_table(lines: Iterator[str], read_header: HeaderReader) -> pd.DataFrame
     """The delimiter is the one under which a line is a header."""
     top = list(islice(lines, TITLE_ROWS)) or [""]
     guesses = list(product(range(len(top)), DELIMITERS))
-    headers = [read_header(_split(top[line], delimiter)) for line, delimiter in guesses]
+    splits = [_split(top[line:], delimiter) for line, delimiter in guesses]
+    headers = [read_header(cells) for cells, _ in splits]
     found = likeliest(headers)
     header = headers[found]
     line, delimiter = guesses[found]
     if header.lacks and (arrays := dict(PAPER_LINE.findall("".join(chain(top, lines))))):
         return _from_paper_arrays(arrays)
     header.check()
-    table = _read_rows(chain(top[line + 1 :], lines), header, delimiter, first_row=line + 2)
+    end = line + splits[found][1]
+    table = _read_rows(chain(top[end:], lines), header, delimiter, first_row=end + 1)
     table.attrs["has_semicolons"] = delimiter == ";"  # As where the comma is decimal.
     return table
 
 
-def _split(line: str, delimiter: str) -> list[str]:
-    return next(csv.reader([line.rstrip("\n")], delimiter=delimiter, skipinitialspace=True))
+def _split(lines: list[str], delimiter: str) -> tuple[list[str], int]:
+    """The cells of the first row, and the lines that it takes, since a quoted cell may hold a line break."""
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    return _unstyled(next(reader), delimiter), reader.line_num
+
+
+def _unstyled(cells: list[str], delimiter: str) -> list[str]:
+    return [MARKDOWN_STYLE.sub(r"\1", cell) for cell in cells] if delimiter == "|" else cells
 
 
 def _read_rows(body: Iterable[str], header: Header, delimiter: str, first_row: int) -> pd.DataFrame:
@@ -57,7 +66,8 @@ def _read_rows(body: Iterable[str], header: Header, delimiter: str, first_row: i
     rows = {}
     number = first_row
     try:
-        for row in reader:
+        for cells in reader:
+            row = _unstyled(cells, delimiter)
             if "".join(row[width:]).strip():
                 mend = f"put quotes round a name or a number that holds {delimiter!r}"
                 raise ValueError(f"row {number} has more cells than the header; {mend}")

@@ -6,11 +6,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ...paper.checks import InputError, whole_number
+from ...paper.checks import whole_number
 from ...paper.constraints import Constraint
 from ...paper.instance import Instance
 from ...paper.policies.rule import Rule
 from ...paper.simulator.results import Problem
+from ..files.advice import ColumnError
 from ..files.origin import Origin
 from ..router.evidence import NOT_LOADED, Loaded
 from .chances import DRAWS, beta_draws, instance_draws, shares_optimal
@@ -34,9 +35,8 @@ def decide(instance: Instance, constraint: Constraint, delta: float = 0.01) -> V
     """
     Problem.checked(instance, constraint, 1)
     if instance.trials is None or instance.sigma is not None:
-        raise InputError(
-            "a verdict needs `trials`, the number of rewards in [0, 1] behind each mean; not Gaussian arms"
-        )
+        needs = "a verdict needs `trials`, the number of rewards in [0, 1] behind each mean, and not Gaussian arms"
+        raise ColumnError(f"{needs}. If a column holds them, name it, as in", {"trials": "n"})
     played = slice(constraint.gates(instance.names).stop)
     columns = (instance.names[played], instance.costs[played], instance.trials[played], instance.means[played])
     return Verdict(*columns, constraint, delta, partial(instance_draws, instance), instance.origin)
