@@ -19,6 +19,7 @@ dependencies:
   - ipywidgets
   - joblib
   - pooch
+  - psutil
   - pyarrow
   - tqdm
   - distributed

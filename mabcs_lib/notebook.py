@@ -4,6 +4,7 @@ from .paper.checks import whole_number
 from .paper.progress import someone_is_watching
 from .presentation.helpers import (
     arm_named,
+    forget_results,
     ladder,
     mapping,
     numbers,

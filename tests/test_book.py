@@ -13,7 +13,7 @@ import pytest
 from helpers import ROOT
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from traitlets.config import Config
 
 import mabcs_lib as mabcs
@@ -24,7 +24,6 @@ KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 ALT = {"image": {"alt": "A red square."}}
 FOLDED = {"jp-MarkdownHeadingCollapsed": True}
 PAGES = ["index", "api", "data", "search", "genindex", *sorted(path.stem for path in ROOT.glob("notebooks/*.ipynb"))]
-BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
 PHONE = 390
 LAPTOP = 1280
 A4 = 680  # Between margins of 15 mm.
@@ -229,21 +228,6 @@ def test_mentions_of_the_data_readme_link_to_its_page_once_and_only_in_prose(bui
     article = page.partition("<article")[2].partition("</article>")[0]
     assert re.findall(r'href="(data[^"]*)"', article) == ["data.html", "data.html", "data.html#saved-files"]
     assert "See data/README.md, data/README.md or data/README.md." in words(article)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = [path for name in BROWSERS if (path := shutil.which(name))]
-    if not found:
-        pytest.skip(f"none of {BROWSERS} is on PATH")
-    offline = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-    with sync_playwright() as playwright:
-        # Playwright hides scrollbars by default, and a reader's browser may not.
-        launched = playwright.chromium.launch(
-            executable_path=found[0], args=[*offline, "--disable-gpu"], ignore_default_args=["--hide-scrollbars"]
-        )
-        yield launched
-        launched.close()
 
 
 @pytest.fixture

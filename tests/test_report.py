@@ -2,6 +2,7 @@
 
 import base64
 import re
+import shlex
 from datetime import date
 
 import matplotlib.pyplot as plt
@@ -174,6 +175,7 @@ def test_ungraded_rows_make_the_page_as_unsure_as_the_verdict_but_a_dropped_mode
     [
         (MEANS, {"columns": {"category": "kind"}}, "'kind', given as category"),
         (MEANS.assign(mean=0), {}, "the reference, 'current'"),
+        (MEANS.rename(columns={"trials": "n"}), {}, "columns = {'trials': 'n'}"),
         (MEANS, {"threshold": 0}, "the threshold"),
         (MEANS, {"points": 70}, "points must be from 0 to 6"),
         (MEANS, {"points": "2%"}, "points must be a finite number"),
@@ -263,14 +265,29 @@ def test_the_committed_report_is_short_and_undated_and_every_notebook_makes_a_pa
     assert "<mtable" in (tmp_path / "07_upper_bounds.html").read_text(encoding="utf-8")
 
 
-def test_a_bad_file_shows_its_cause_alone_with_a_remedy_for_the_parameters_cell(tmp_path, capsys):
-    (tmp_path / "my.csv").write_text("model,mean,cost\na,0.5,1\n")
+def test_a_bad_file_shows_its_cause_alone_with_one_remedy_that_keeps_what_was_set(tmp_path, capsys):
+    (tmp_path / "my.csv").write_text("task_id,category,model,score,cost_usd\n1,x,a,1,2\n")
     shell = InteractiveShell(user_ns={"load_own": load_own, "path": tmp_path / "my.csv"})
-    assert isinstance(shell.run_cell("load_own(path, {})").error_in_exec, ValueError)
+    assert isinstance(shell.run_cell("load_own(path, {'arm': 'model'})").error_in_exec, ValueError)
     (line,) = capsys.readouterr().out.strip().splitlines()
-    assert "my.csv: the header lacks a column arm" in line and "columns = {'arm': 'model'}" in line
-    assert runner.main(["16", "--out", str(tmp_path), "-p", "instance", str(tmp_path / "my.csv")]) == 1
-    assert "columns = {'arm': 'model'}" in capsys.readouterr().err
+    assert "my.csv: the header lacks" in line and line.count("columns = ") == 1
+    assert line.endswith("columns = {'arm': 'model', 'reward': 'score', 'cost': 'cost_usd'}")
+    command = ["16", "--out", str(tmp_path), "-p", "instance", str(tmp_path / "my.csv")]
+    assert runner.main(command) == 1
+    assert runner.main([*command, *shlex.split(capsys.readouterr().err.rpartition("as in ")[2])]) == 0
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [
+        ("mabcs.SubsidizedBest(10)", "alpha must be from 0 to 1"),
+        ("mabcs.Instance([0.5] * 6, [1] * 4, 'abcd')", "means has 6"),
+    ],
+)
+def test_a_bad_parameter_shows_its_cause_alone(cell, cause, capsys):
+    InteractiveShell(user_ns={"mabcs": mabcs}).run_cell(cell)
+    (line,) = capsys.readouterr().out.strip().splitlines()
+    assert line.startswith(cause)
 
 
 @pytest.mark.parametrize("exclude", ["('poor', 'cheap')", "['poor', 'cheap']", ("poor", "cheap")])

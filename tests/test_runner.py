@@ -2,11 +2,16 @@
 
 import json
 import os
+import pty
 import signal
+import subprocess
 import sys
+import termios
+import time
 from pathlib import Path
 
 import nbformat
+import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
@@ -57,6 +62,7 @@ def test_a_failed_cell_is_a_failed_command(shelf, capsys):
     [
         (["-p", "horizn", "5"], "'horizn'; they have alphas, figure_dir, runs"),
         (["02", "-p", "runs", "5"], "'runs'"),
+        (["-p", "runs", "1", "-p", "runs", "2"], "'runs' is repeated"),
         (["99"], "no notebook '99'; choose from 01_a, 02_b"),
         (["--out", "notebooks"], "would overwrite"),
     ],
@@ -140,3 +146,22 @@ def test_words_for_shares_are_true_either_way():
     words = [share_of(*pair) for pair in ((64, 100), (599, 100), (1, 0), (0, 0), (100.2, 100))]
     assert words == ["36% lower", "499% higher", "higher", "about the same", "about the same"]
     assert [percent(0.025), percent("0.1")] == ["2.5%", "10%"]
+
+
+def test_a_terminal_shows_progress_and_ctrl_c_is_one_line_that_leaves_no_worker(tmp_path):
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 100))
+    command = [sys.executable, "-m", "mabcs_lib", "06", "-p", "horizon", "1e9", "--out", tmp_path]
+    run = subprocess.Popen(command, stdout=terminal, stderr=terminal, env=os.environ | {"LOKY_MAX_CPU_COUNT": "2"})
+    os.close(terminal)
+    started = []
+    while len(started) < 3 and run.poll() is None:  # The kernel, and at least two of its helpers.
+        time.sleep(0.2)
+        started = psutil.Process(run.pid).children(recursive=True)
+    run.send_signal(signal.SIGINT)
+    assert run.wait() == 130
+    _, left = psutil.wait_procs(started, timeout=5)
+    assert [process for process in left if process.status() != psutil.STATUS_ZOMBIE] == []
+    shown = os.read(screen, 100_000).decode()
+    assert "06_subsidized_best_experiments:" in shown and "cell" in shown
+    assert shown.strip().endswith("Interrupted.") and "Traceback" not in shown

@@ -278,3 +278,12 @@ def test_a_policy_pays_from_the_horizon_after_its_last_failure():
     saved = mabcs.savings(table.assign(instance=0, variant="", threshold=0.75))
     assert saved.query("policy == 'p'")["spend_share"].tolist() == [0.5] * 3
     assert mabcs.break_even(saved).fillna(-1).to_dict() == {"p": 1000, "q": -1}
+
+
+@pytest.mark.parametrize("name", ["swe-bench", "movielens-stars"])
+def test_an_instances_arrays_are_read_only(name):
+    loaded = mabcs.load_instance(name)
+    for instance in (loaded, mabcs.Instance.from_dict(loaded.to_dict())):
+        for array in (instance.means, instance.costs, instance.trials, instance.distributions[0]):
+            with pytest.raises(ValueError, match="read-only"):
+                array[0] = 0.89

@@ -32,10 +32,10 @@ def real_number(name: str, value: Any, low: float = -math.inf, high: float = mat
     except (TypeError, ValueError):
         number = math.nan
     if not math.isfinite(number):
-        raise ValueError(f"{name} must be a finite number, not {shown(value)}")
+        raise InputError(f"{name} must be a finite number, not {shown(value)}")
     if not low <= number <= high:
         span = f"from {round(low, 3):zg} to {round(high, 3):g}" if high < math.inf else f"at least {low:g}"
-        raise ValueError(f"{name} must be {span}, not {shown(value)}")
+        raise InputError(f"{name} must be {span}, not {shown(value)}")
     return number
 
 
@@ -67,7 +67,7 @@ def whole_number(name: str, value: Any, low: int = 1, high: float = MAX_HORIZON)
         number = math.nan
     if isinstance(value, bool) or number % 1 != 0 or not low <= number <= high:
         span = f"from {low} to {high:,}" if high < math.inf else f"of at least {low}"
-        raise ValueError(f"{name} must be a whole number {span}, not {shown(value)}")
+        raise InputError(f"{name} must be a whole number {span}, not {shown(value)}")
     return int(number)
 
 
@@ -75,9 +75,9 @@ def check_entries(name: str, entries: Any, arms: int, low: float = 0, high: Any 
     """Refuse saved entries, one an arm, unless they are finite numbers from `low` to `high`."""
     array = np.asarray(entries)
     if array.shape != (arms,):
-        raise ValueError(f"the text holds {array.size} entries of {name} for {arms} arms")
+        raise InputError(f"the text holds {array.size} entries of {name} for {arms} arms")
     if array.dtype.kind not in "bif" or not (np.isfinite(array) & (low <= array) & (array <= high)).all():
-        raise ValueError(f"the saved {name} cannot be {array.tolist()}")
+        raise InputError(f"the saved {name} cannot be {array.tolist()}")
 
 
 def shown(value: Any) -> str:
@@ -111,9 +111,9 @@ def by_cost(names: Iterable[Any], costs: Sequence[Any]) -> tuple[tuple[Arm, ...]
     arms = [plain(name) for name in names]
     whole_number("the number of arms", len(arms), high=MAX_ARMS)
     if len(arms) != len(costs):
-        raise ValueError(f"costs has {len(costs)} entries for {len(arms)} arms")
+        raise InputError(f"costs has {len(costs)} entries for {len(arms)} arms")
     if {type(arm) for arm in arms} not in ({str}, {int}):
-        raise ValueError(f"names must be all text or all integers, not {brief(arms)}")
+        raise InputError(f"names must be all text or all integers, not {brief(arms)}")
     refuse_repeats("names", arms)
     priced = zip(arms, costs, strict=True)
     checked = np.array([real_number(f"the cost of arm {arm!r}", cost, low=0) for arm, cost in priced])
@@ -125,4 +125,4 @@ def refuse_repeats(name: str, values: Sequence[Any]) -> None:
     """Raise if a value stands twice."""
     if len(set(values)) < len(values):
         repeated = next(value for value in values if values.count(value) > 1)
-        raise ValueError(f"{name} must differ, but {repeated!r} is repeated")
+        raise InputError(f"{name} must differ, but {repeated!r} is repeated")

@@ -90,7 +90,7 @@ class Constraint(ABC):
         quality_gaps[abs(quality_gaps) <= SLACK] = 0
         optimal = first_feasible(instance.means, threshold - SLACK)
         if optimal == len(instance):
-            raise ValueError(f"no arm meets the threshold {threshold:g}: the best mean is {instance.means.max():g}")
+            raise InputError(f"no arm meets the threshold {threshold:g}: the best mean is {instance.means.max():g}")
         return Solution(threshold, optimal, instance.costs - instance.costs[optimal], quality_gaps)
 
     def optimal_arm(self, instance: Instance) -> Arm:
@@ -200,5 +200,5 @@ def optimal_by_alpha(instance: Instance) -> pd.DataFrame:
 
 def _subsidy(alpha: float) -> float:
     if real_number("alpha", alpha, 0, 1) == 1:
-        raise ValueError(f"alpha must be below 1, not {alpha}")
+        raise InputError(f"alpha must be below 1, not {alpha}")
     return float(alpha)

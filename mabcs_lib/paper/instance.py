@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..use.files import tables
 from ..use.files.origin import Origin, sums_and_counts
-from .checks import Arm, by_cost, real_number, whole_number
+from .checks import Arm, InputError, by_cost, real_number, whole_number
 
 
 class Law(NamedTuple):
@@ -26,7 +26,8 @@ class Instance:
     """Arms, given in any order and kept cheapest first.
 
     Rewards are coin flips, unless there is a `sigma`; `from_distributions` takes any other finite law. pandas Series
-    that have the same labels are matched by label. Each argument is also an attribute, in cost order.
+    that have the same labels are matched by label. Each argument is also an attribute, in cost order. The arrays
+    are read-only: to change one, make a new instance.
 
     Args:
         means: Each arm's mean reward, from 0 to 1.
@@ -57,6 +58,7 @@ class Instance:
         # For each arm, a row of rewards above a row of their probabilities. They hold unless `sigma` is set.
         self.distributions = [np.array([[1, 0], [mean, 1 - mean]]) for mean in self.means]
         self.origin: Origin | None = None  # Known for a log or a sheet.
+        self._lock()
 
     @classmethod
     def from_distributions(
@@ -85,14 +87,15 @@ class Instance:
         has_own_values = values and np.ndim(values[0])
         supports = values if has_own_values else [values] * len(rows)
         instance = cls([0] * len(rows), costs, names, trials=trials)
+        instance.means = instance.means.copy()
         for position, (arm, support) in enumerate(instance._sorted("values", supports)):
             rewards = _shares(f"a reward of arm {arm!r}", support)
             chances = _shares(f"a probability of arm {arm!r}", rows[instance._order[position]])
             if len(chances) != len(rewards) or abs(chances.sum() - 1) > 1e-9:
-                raise ValueError(f"arm {arm!r} needs {len(rewards)} probabilities that sum to 1, not {chances}")
+                raise InputError(f"arm {arm!r} needs {len(rewards)} probabilities that sum to 1, not {chances}")
             instance.distributions[position] = np.array([rewards, chances])
             instance.means[position] = min((rewards * chances).sum(), 1)
-        return instance
+        return instance._lock()
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, **options: Any) -> Self:
@@ -163,12 +166,19 @@ class Instance:
         """
         instance = cls(saved["means"], saved["costs"], saved["names"], sigma=saved["sigma"], trials=saved["trials"])
         instance.distributions = [np.array(rows) for rows in zip(saved["values"], saved["probabilities"], strict=True)]
-        return instance
+        return instance._lock()
+
+    def _lock(self) -> Self:
+        """Make the arrays read-only, since a change to one would not reach the others."""
+        for array in (self.means, self.costs, self.trials, *self.distributions):
+            if array is not None:
+                array.flags.writeable = False
+        return self
 
     def _sorted(self, name: str, entries: list[Any]) -> list[tuple[Arm, Any]]:
         """Pair each arm with its entry of a column that is in input order."""
         if len(entries) != len(self):
-            raise ValueError(f"{name} has {len(entries)} entries for {len(self)} arms")
+            raise InputError(f"{name} has {len(entries)} entries for {len(self)} arms")
         return [(arm, entries[i]) for arm, i in zip(self.names, self._order, strict=True)]
 
     def _identity(self) -> dict[str, Any]:

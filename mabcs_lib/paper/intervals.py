@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy import ndarray
 
-from .checks import real_number
+from .checks import InputError, real_number
 from .compiler import compiled, inlined
 from .constraints import Terms, first_feasible
 
@@ -15,7 +15,7 @@ cheapest_reaching = inlined(first_feasible)
 def risk(delta: float) -> float:
     """A checked δ."""
     if not 0 < real_number("delta", delta) < 1:
-        raise ValueError(f"delta must be above 0 and below 1, not {delta}")
+        raise InputError(f"delta must be above 0 and below 1, not {delta}")
     return float(delta)
 
 

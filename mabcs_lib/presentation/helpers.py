@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from inspect import ismodule
 from typing import Any
 
 from ..paper.checks import Arm, InputError, one_or_many, real_number, whole_number
@@ -58,7 +59,7 @@ def arm_named(name: Any, arms: Sequence[Arm]) -> Any:
                 if float(arm) == name and arm not in alike:
                     alike.append(arm)
     if len(alike) > 1:
-        raise ValueError(f"{name} may be any of the arms {alike}; pass it as text, with papermill's -r")
+        raise InputError(f"{name} may be any of the arms {alike}; pass it as text, with papermill's -r")
     return alike[0] if alike else name
 
 
@@ -76,7 +77,7 @@ def reference_arm(reference: Any, arms: Sequence[Arm]) -> Arm:
         return arm
     if str(reference).isdecimal() and int(reference) < len(arms):
         return arms[int(reference)]
-    raise ValueError(
+    raise InputError(
         f"reference must be a position from 0 to {len(arms) - 1} or one of {list(arms)}, not {reference!r}"
     )
 
@@ -113,6 +114,20 @@ def paper_scale(horizon: Any, runs: Any, seed: Any) -> Callable[[float, int], di
         "runs": paper_runs if runs is None else runs,
         "seed": seed,
     }
+
+
+def forget_results(variables: dict[str, Any]) -> None:
+    """Before a notebook reads a file, drop what it worked out from the last one.
+
+    Run All may go on after a cell fails, and would then show the old results as new.
+
+    Args:
+        variables: The notebook's `globals()`. Those that it had at the first call stay, as do functions and modules.
+    """
+    kept = variables.setdefault("_before_the_file", set(variables))
+    for name in variables.keys() - kept:
+        if not (name.startswith("_") or callable(variables[name]) or ismodule(variables[name])):
+            del variables[name]
 
 
 def say(*paragraphs: str) -> None:

@@ -7,19 +7,23 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import joblib
 import papermill
+import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import ensure_event_loop
 
+from ..paper.checks import refuse_repeats
+from ..paper.progress import someone_is_watching
 from ..use.files.paths import NOTEBOOKS
+from .own_file import ON_COMMAND_LINE
 from .page import write_page
 
 # In these parameters 3.10 is text, and not the number 3.1.
@@ -56,6 +60,7 @@ def main(arguments: list[str] | None = None) -> int:
         chosen = [find_notebook(name) for name in given.notebooks] or sorted(NOTEBOOKS.glob("*.ipynb"))
         for notebook in chosen if given.html else []:  # If this run fails, an old page must not be forwarded for it.
             (given.out / notebook.name).with_suffix(".html").unlink(missing_ok=True)
+        refuse_repeats("the parameters (for several values, give one list or dict)", [name for name, _ in given.p])
         values = {"figure_dir": str(given.out / "figures")} | {name: _value(name, text) for name, text in given.p}
         plan = share_out(values, sorted(chosen, key=_place_in_queue))
         if given.out.resolve() == NOTEBOOKS:
@@ -65,14 +70,26 @@ def main(arguments: list[str] | None = None) -> int:
         parser.error(str(error))
 
     at_once = min(len(plan), joblib.cpu_count(), MOST_AT_ONCE)
-    settings = {"LOKY_MAX_CPU_COUNT": str(joblib.cpu_count() // at_once), "MPLBACKEND": INLINE}
+    settings = {"LOKY_MAX_CPU_COUNT": str(joblib.cpu_count() // at_once), "MPLBACKEND": INLINE, ON_COMMAND_LINE: "1"}
     logging.getLogger("papermill").setLevel(logging.CRITICAL)  # A failure is told once, below.
     print("Running. The first time, that includes some 20 seconds of compiling.", flush=True)
     with _environment(settings), ThreadPool(at_once) as pool:
-        succeeded = pool.starmap(partial(_run, given.out, given.html), plan.items(), chunksize=1)
+        try:
+            succeeded = pool.starmap(partial(_run, given.out, given.html), plan.items(), chunksize=1)
+        except KeyboardInterrupt:
+            _stop_everything()
     if all(succeeded):
         print(f"The executed notebooks are in {given.out}, and the figures in {values['figure_dir']}")
     return 0 if all(succeeded) else 1
+
+
+def _stop_everything() -> NoReturn:
+    """A terminal's Ctrl-C does not reach the kernels, or their workers."""
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    print("Interrupted.", file=sys.stderr, flush=True)
+    os._exit(130)  # At once, or each thread would report its dead kernel.
 
 
 def _place_in_queue(notebook: Path) -> int:
@@ -96,14 +113,17 @@ def _run(out: Path, html: bool, notebook: Path, parameters: dict[str, Any]) -> b
     started = time.monotonic()
     target = out / notebook.name
     paths = [str(path).replace("{", "{{").replace("}", "}}") for path in (notebook, target)]  # Not templates.
+    bar = someone_is_watching() and {"desc": notebook.stem, "leave": False}
     try:
-        executed = papermill.execute_notebook(*paths, parameters, kernel_manager_class=Kernel, progress_bar=False)
+        executed = papermill.execute_notebook(*paths, parameters, kernel_manager_class=Kernel, progress_bar=bar)
         if html:
             print(f"The page is {write_page(executed, target.with_suffix('.html'))}")
-    except (papermill.PapermillExecutionError, RuntimeError, OSError) as error:  # A cell, the kernel or the disk.
-        cause = f"{error.ename}: {error.evalue}" if isinstance(error, papermill.PapermillExecutionError) else error
+    except papermill.PapermillExecutionError as error:  # Its cause comes last, since it may end in a remedy to paste.
+        print(f"{notebook.stem} failed, as {target} shows. {error.ename}: {error.evalue}", file=sys.stderr)
+        return False
+    except (RuntimeError, OSError) as error:  # The kernel or the disk.
         kept = f" The cells run so far are in {target}" if target.is_file() and target.stat().st_size else ""
-        print(f"{notebook.stem} failed. {cause}.{kept}", file=sys.stderr)
+        print(f"{notebook.stem} failed. {error}.{kept}", file=sys.stderr)
         return False
     finally:
         ensure_event_loop().close()  # Jupyter leaves this thread's open.
