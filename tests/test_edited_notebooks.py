@@ -8,6 +8,7 @@ import pytest
 from helpers import ROOT
 from nbclient import NotebookClient
 
+import mabcs_lib as mabcs
 from mabcs_lib.presentation.runner import Kernel
 
 OWN_FILE = "Model;Score;USD\nfree;55%;0\ngrößer;71%;0,02\nbig;93%;0,5\n"
@@ -95,7 +96,7 @@ def test_a_readers_rule_gets_a_pdf_that_journals_take_and_a_table_with_intervals
     pdf = (folder / "17_column_width.pdf").read_bytes()
     assert b"/Type3" not in pdf and b"/MediaBox [ 0 0 237.6 " in pdf
     latex = (folder / "17_regret.tex").read_text(encoding="ascii")
-    assert re.search(r"epsilon\\_greedy & \d+ \[\d+, \d+\]", latex) and r"$\epsilon$-greedy &" in latex
+    assert re.search(r"epsilon\\_greedy & [\d,]+ \[[\d,]+, [\d,]+\]", latex) and r"$\epsilon$-greedy &" in latex
 
 
 YOURS = """
@@ -115,3 +116,48 @@ yours = [Dearest, in_turn]
 def test_one_line_adds_a_class_and_a_compiled_rule_to_the_papers_experiments(number, tables):
     text = printed(number, edits=[("yours = []", YOURS)], horizon=2000, runs=2, alphas=[0.1])
     assert text.count("Dearest") >= tables and text.count("in_turn") >= tables
+
+
+@pytest.mark.parametrize("number", ["01", "07", "10", "13", "15", "16", "17"])
+def test_a_notebook_that_reads_a_file_first_forgets_the_last_one(number):
+    (path,) = ROOT.glob(f"notebooks/{number}_*.ipynb")
+    (cell,) = (cell.source for cell in nbformat.read(path, 4).cells if re.search(r"(load|read)_own\(", cell.source))
+    assert cell.index("forget_results(globals())") < cell.index("_own(")
+
+
+@pytest.mark.parametrize("number", ["13", "16"])
+def test_after_a_bad_file_run_all_shows_nothing_of_the_last_one(number, tmp_path):
+    (tmp_path / "good.csv").write_text("arm,mean,trials,cost\nformer,0.9,500,1\nlatter,0.9,500,5\n")
+    (path,) = ROOT.glob(f"notebooks/{number}_*.ipynb")
+    notebook = nbformat.read(path, as_version=4)
+    first, *others = (cell.source for cell in notebook.cells if cell.cell_type == "code")
+    sources = []
+    for name in ("good.csv", "bad.csv"):
+        sources += [f"{first}\ninstance = {str(tmp_path / name)!r}\nhorizon = runs = 9", *others]
+    notebook.cells = [nbformat.v4.new_code_cell(source) for source in sources]
+    NotebookClient(notebook, kernel_manager_class=Kernel, allow_errors=True).execute()
+    shown = ["".join(map(text_of, cell.outputs)) for cell in notebook.cells]
+    good, bad = "".join(shown[: len(shown) // 2]), "".join(shown[len(shown) // 2 :])
+    assert "former" in good and not re.search("former|Figure|cs-imed", bad)
+
+
+def test_routing_gives_the_caveat_and_the_chances_of_notebook_13(tmp_path):
+    task = pd.Series(range(400))
+    log = pd.concat(
+        pd.DataFrame({"arm": arm, "task_id": task, "reward": solved, "cost": cost})
+        for arm, solved, cost in [("cheap", task < 285, 1), ("dear", task < 300, 5)]
+    )
+    settings = {"instance": str(tmp_path / "my.csv"), "horizon": 1000, "runs": 2}
+    log[(log["arm"] == "dear") | (log["task_id"] < 200)].to_csv(tmp_path / "my.csv")
+    text = printed("10", **settings)
+    assert text.index("Caveat: Not all ran the same tasks") < text.index("Figure")
+    assert "no chances are given" in text
+    log.to_csv(tmp_path / "my.csv")
+    verdict = mabcs.decide(mabcs.load_instance(tmp_path / "my.csv", task="task_id"), mabcs.SubsidizedBest(0.05))
+    assert re.search(rf"cheap {verdict.table['chance'][0]:.3g}\b", printed("10", **settings))
+
+
+def test_the_explorer_reads_a_file_that_needs_columns(tmp_path):
+    (tmp_path / "my.csv").write_text("model,score,usd\na,0.5,1\nb,0.9,2\n")
+    columns = {"arm": "model", "mean": "score", "cost": "usd"}
+    assert "The explorer appears" in printed("01", instance=str(tmp_path / "my.csv"), columns=columns)

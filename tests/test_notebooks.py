@@ -154,14 +154,14 @@ def test_the_contents_are_in_number_order(document, heading, listed):
     assert re.findall(r"(\w+\.ipynb)\)", table) == [path.name for path in listed]
 
 
-def section_outputs(name, anchor):
-    """The outputs under one heading of a notebook."""
-    heading = ""
-    for cell in NOTEBOOKS[name].cells:
-        if cell.cell_type == "markdown":
-            heading = [heading, *re.findall(r"^## (.*)", cell.source, re.MULTILINE)][-1]
-        elif heading.replace(" ", "-") == anchor:
-            yield from cell.outputs
+def outputs_under(name, anchor):
+    """The outputs of the first two code cells under a heading, which are on the screen when a link lands there."""
+    assert re.fullmatch("[A-Za-z0-9-]+", anchor)  # JupyterLab does not follow other anchors.
+    all_cells = NOTEBOOKS[name].cells
+    heading = re.compile(f"^#+ {anchor.replace('-', '[ -]')}$", re.MULTILINE)
+    (start,) = (place for place, cell in enumerate(all_cells) if heading.search(cell.source))
+    code = [cell for cell in all_cells[start:] if cell.cell_type == "code"]
+    return [output for cell in code[:2] for output in cell.outputs]
 
 
 @pytest.mark.parametrize("document", [prose(PATHS[0].name), README], ids=["00", "README"])
@@ -172,7 +172,7 @@ def test_findings_are_quoted_from_committed_outputs(document):
     for row in rows:
         assert "“" in row
         ((source, section),) = re.findall(r"(\w+\.ipynb)#([^)]+)", row)
-        printed = " ".join("".join(output.get("text", "") for output in section_outputs(source, section)).split())
+        printed = " ".join("".join(output.get("text", "") for output in outputs_under(source, section)).split())
         assert [quote for quote in re.findall("“(.*?)”", row) if quote not in printed] == []
 
 
@@ -192,3 +192,9 @@ def test_the_citation_has_the_packages_version_and_the_licences_author():
     citation = yaml.safe_load((ROOT / "CITATION.cff").read_text(encoding="utf-8"))
     assert citation["version"] == mabcs.__version__
     assert citation["authors"][0]["name"] in (ROOT / "LICENSE").read_text()
+
+
+@every_notebook
+def test_a_tables_counts_have_their_commas(path):
+    tables = "".join(output.get("data", {}).get("text/html", "") for output in outputs(path.name))
+    assert re.findall(r"<t[dh][^>]*>(\d{4,})<", tables) == []
