@@ -176,6 +176,7 @@ def test_ungraded_rows_make_the_page_as_unsure_as_the_verdict_but_a_dropped_mode
         (MEANS, {"columns": {"category": "kind"}}, "'kind', given as category"),
         (MEANS.assign(mean=0), {}, "the reference, 'current'"),
         (MEANS.rename(columns={"trials": "n"}), {}, "columns = {'trials': 'n'}"),
+        (MEANS, {"columns": {"reward": "mean"}}, "columns = {'mean': 'mean'}"),
         (MEANS, {"threshold": 0}, "the threshold"),
         (MEANS, {"points": 70}, "points must be from 0 to 6"),
         (MEANS, {"points": "2%"}, "points must be a finite number"),

@@ -35,7 +35,8 @@ class OwnFile(NamedTuple):
 
 def as_parameter(given: Any, more: Columns) -> str:
     """The parameter `columns` as the reader should write it: what they have given, and some more."""
-    columns = {**mapping("columns", given), **more}
+    kept = {role: label for role, label in mapping("columns", given).items() if label not in more.values()}
+    columns = {**kept, **more}
     if os.environ.get(ON_COMMAND_LINE):
         return f"-p columns {shlex.quote(json.dumps(columns, ensure_ascii=False))}"
     return f"columns = {columns}"
