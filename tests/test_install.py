@@ -38,11 +38,11 @@ def test_the_wheel_carries_the_data_the_notebooks_and_the_type_marker(wheel):
 def test_a_clean_read_only_install_reruns_a_notebook(source, wheel, tmp_path):
     python = tmp_path / "env" / "bin" / "python"
     run(sys.executable, "-m", "venv", tmp_path / "env")
-    run(python, "-m", "pip", "install", "--quiet", wheel if source == "wheel" else f"git+{ROOT.as_uri()}")
+    target = wheel if source == "wheel" else f"git+{ROOT.as_uri()}"
+    run(python, "-m", "pip", "install", "--quiet", "--no-compile", target)
     (package,) = tmp_path.glob("env/lib/*/site-packages/mabcs_lib")
-    for cache in list(package.rglob("__pycache__")):  # A file in its place stops root too, whom modes do not.
-        run("rm", "-r", cache)
-        cache.touch()
+    for folder in {path.parent for path in package.rglob("*.py")}:
+        (folder / "__pycache__").touch()  # A file in its place stops root too, whom modes do not.
     run("chmod", "-R", "a-w", package)
     before = set(package.rglob("*"))
     try:
