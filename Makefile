@@ -41,5 +41,5 @@ html: $(READY)
 $(READY): pyproject.toml environment.yml
 	$(PYTHON) -m venv .venv
 	sed -n 's/^  - \(.*==.*\)/\1/p' environment.yml > .venv/pins.txt
-	$(BIN)/python -m pip install --quiet --no-compile --constraint .venv/pins.txt --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --constraint .venv/pins.txt --editable '.[dev]'
 	touch $@
