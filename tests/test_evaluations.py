@@ -285,3 +285,9 @@ def test_an_accents_two_forms_make_no_second_task_or_category(load):
     text = "task,arm,reward\ncaf\xe9,007,1\ncafe\u0301,large,1\n"
     assert load(text, costs=COSTS, task="task").origin.tasks["task"].nunique() == 1
     assert load(text, costs=COSTS, category="task").origin.categories["category"].nunique() == 1
+
+
+def test_a_whole_number_is_one_task_with_or_without_its_point(load):
+    records = [{"arm": arm, "task": task, "reward": 1} for arm, task in zip(COSTS, (7, 7.0), strict=True)]
+    log = load("\n".join(map(json.dumps, records)), "my.jsonl", costs=COSTS, task="task")
+    assert log.origin.tasks["task"].tolist() == [0, 0]

@@ -36,7 +36,7 @@ def read_log(log: pd.DataFrame, names: Sequence[Arm], header: Header) -> tuple[d
     if "category" in log:
         graded = graded.assign(category=graded["category"].fillna("(blank)").map(spelling))
     if "task" in log:
-        texts = graded["task"].map(spelling)  # So 7 is "7", and a list of messages is a task too.
+        texts = graded["task"].map(_task_text)
         numbers, _ = pd.factorize(texts)
         task_names = pd.Index(graded["task"][~texts.duplicated().to_numpy()], tupleize_cols=False)
         tries = graded.assign(task=numbers).groupby(["task", "arm"], sort=False)
@@ -54,6 +54,11 @@ def read_log(log: pd.DataFrame, names: Sequence[Arm], header: Header) -> tuple[d
         laws["probabilities"].append(counts[::-1] / counts.sum())
         laws["trials"].append(counts.sum())
     return laws, origin
+
+
+def _task_text(task: Any) -> str:
+    """The text by which tasks are matched. So 7, 7.0 and "7" are one, and a list of messages is a task too."""
+    return spelling(int(task) if isinstance(task, float) and task.is_integer() else task)
 
 
 def _note_unnamed(origin: Origin, graded: pd.DataFrame, header: Header) -> Origin:
