@@ -6,6 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ...paper.checks import Arm
+from ...use.router.arm_table import Z
 from ..plots.losses import losses
 from . import wording
 from .categories import by_category
@@ -13,7 +14,6 @@ from .switch import Switch
 
 FEW_MODELS = 6  # So many are all named.
 MOST_CATEGORIES = 10
-Z = 1.96  # Standard errors on either side of a 95% interval.
 
 
 def answer(switch: Switch) -> dict[str, str]:
