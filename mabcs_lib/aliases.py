@@ -63,7 +63,6 @@ OLD_PATHS = {
         "verdict": ".use.verdicts.verdict",
     },
     ".use.judgement": {"Judgement": ":Verdict"},
-    ".use.paired": {"tasks_of": ".use.verdicts.task_rewards:tasks_of"},
     ".use.reports": {
         **{name: f".policies:Policy.{name}" for name in ("decide", "evidence", "statuses", "to_frame")},
         "Z": ".use.router.arm_table:Z",

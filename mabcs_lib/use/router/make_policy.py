@@ -16,8 +16,8 @@ from ...paper.policies.base import Policy
 from ...paper.policies.custom import CompiledPolicy
 from ...paper.policies.registry import BUILT_IN, PolicyLike, as_recipe
 from ..files.names import unmatched
+from ..verdicts.by_task import tasks_of
 from ..verdicts.caveats import find_caveats
-from ..verdicts.task_rewards import tasks_of
 from .saved_policies import parsed
 
 

@@ -5,14 +5,17 @@ rewards is positive. If its mean is not, their mean wealth seldom gets large, ho
 """
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy import ndarray
 
+from ...paper.checks import Arm
 from ...paper.compiler import compiled
 from ...paper.constraints import Terms
-from .task_rewards import Tasks
+from ..files.origin import Origin
 
 STAKES = 0.9 / 2 ** np.arange(10)
 BETS_PER_LOG = 32  # A product is quicker than a sum of logarithms, and one of so few factors cannot overflow.
@@ -21,22 +24,50 @@ MOST_PAIRS = 1_000_000  # Of an arm and a gate. Each pair keeps twenty numbers.
 BISECTIONS = 30  # They find a worst loss to nine decimals.
 
 
-def overlaps(tasks: Tasks, first_gate: int) -> ndarray | None:
-    """The tasks that each arm (a row) shares with each gate (a column), or None if they cannot be paired."""
-    gates = range(first_gate, len(tasks.counts))
-    if not 0 < len(tasks.counts) * len(gates) <= MOST_PAIRS:
-        return None
-    shared = np.transpose([tasks.shared_with(gate)[0] for gate in gates])
-    fewer = np.minimum.outer(tasks.counts, tasks.counts[first_gate:])
-    is_other = np.not_equal.outer(range(len(shared)), gates)
-    has_partner = (is_other & (shared >= LEAST_SHARED * fewer)).any(axis=1) | ~is_other.any(axis=1)
-    return shared if shared.all() and has_partner.all() else None
+class Tasks:
+    """The rewards of some arms by task, end to end: those of arm i run from `starts[i]` to `starts[i + 1]`."""
+
+    def __init__(self, table: pd.DataFrame, arms: Sequence[Arm]) -> None:
+        table = table.assign(arm=pd.Index(arms).get_indexer(table["arm"]))
+        self.table = table[table["arm"] >= 0].sort_values("arm", kind="stable")
+        self.numbers, distinct = pd.factorize(self.table["task"].to_numpy())
+        self.total = len(distinct)
+        self.rewards = self.table["reward"].to_numpy()
+        self.starts = self.table["arm"].searchsorted(np.arange(len(arms) + 1))
+        self.counts = np.diff(self.starts)
+
+    def of_arm(self, arm: int) -> ndarray:
+        """The arm's reward on every task, or NaN where it has none."""
+        rows = slice(self.starts[arm], self.starts[arm + 1])
+        rewards = np.full(self.total, np.nan)
+        rewards[self.numbers[rows]] = self.rewards[rows]
+        return rewards
+
+    def shared_with(self, arm: int) -> tuple[ndarray, ndarray]:
+        """How many tasks each arm shares with this one, and its sum of rewards on them."""
+        is_shared = np.isfinite(self.of_arm(arm))[self.numbers]
+        return np.add.reduceat(is_shared, self.starts[:-1]), np.add.reduceat(is_shared * self.rewards, self.starts[:-1])
+
+    def overlaps(self, first_gate: int) -> ndarray | None:
+        """The tasks that each arm (a row) shares with each gate (a column), or None if they cannot be paired."""
+        gates = range(first_gate, len(self.counts))
+        if not 0 < len(self.counts) * len(gates) <= MOST_PAIRS:
+            return None
+        shared = np.transpose([self.shared_with(gate)[0] for gate in gates])
+        fewer = np.minimum.outer(self.counts, self.counts[first_gate:])
+        is_other = np.not_equal.outer(range(len(shared)), gates)
+        has_partner = (is_other & (shared >= LEAST_SHARED * fewer)).any(axis=1) | ~is_other.any(axis=1)
+        return shared if shared.all() and has_partner.all() else None
+
+    def bet(self, arm: int, own_weight: float, gates: ndarray, gate_weight: float) -> ndarray:
+        """Each gambler's log wealth, with a row a gate, from betting on own_weight·X_arm + gate_weight·X_gate."""
+        own = own_weight * self.of_arm(arm)
+        return _log_wealth(own, gates, gate_weight, self.starts, self.numbers, self.rewards)
 
 
-def _bet(tasks: Tasks, arm: int, own_weight: float, gates: ndarray, gate_weight: float) -> ndarray:
-    """Each gambler's log wealth, with a row a gate, from betting on own_weight·X_arm + gate_weight·X_gate."""
-    own = own_weight * tasks.of_arm(arm)
-    return _log_wealth(own, gates, gate_weight, tasks.starts, tasks.numbers, tasks.rewards)
+def tasks_of(origin: Origin | None, arms: Sequence[Arm]) -> Tasks | None:
+    """The rewards of these arms by task, if tasks are known."""
+    return Tasks(origin.tasks, arms) if origin and origin.tasks is not None else None
 
 
 @compiled
@@ -60,7 +91,7 @@ def _log_wealth(
 
 
 class PairedTest:
-    """What the shared tasks prove. `safe` and `ruled_out` are by arm, and `shared` is `overlaps`."""
+    """What the shared tasks prove. `safe` and `ruled_out` are by arm, and `shared` is `Tasks.overlaps`."""
 
     def __init__(self, tasks: Tasks, shared: ndarray, terms: Terms, delta: float) -> None:
         arms = range(len(shared))
@@ -70,8 +101,8 @@ class PairedTest:
         self.goal = 2 * max(len(arms) - 1, 1) / delta  # The mean wealth that counts as proof.
         self.is_itself = np.equal.outer(arms, self.gates)
         # The bets are on (X_arm − g·X_gate) / g, and on g·X_gate − X_arm. Neither can be below −1.
-        self.bets_for = np.array([_bet(tasks, arm, 1 / terms.g, self.gates, -1.0) for arm in arms])
-        self.bets_against = np.array([_bet(tasks, arm, -1.0, self.gates, terms.g) for arm in arms])
+        self.bets_for = np.array([tasks.bet(arm, 1 / terms.g, self.gates, -1.0) for arm in arms])
+        self.bets_against = np.array([tasks.bet(arm, -1.0, self.gates, terms.g) for arm in arms])
         self.safe, self.ruled_out = self.if_each_had(self.shared)
 
     def _is_proof(self, log_wealth: ndarray) -> Any:
@@ -94,7 +125,7 @@ class PairedTest:
         low, high = 0.0, 1.0
         alpha = 0.0  # Tried first, so that no loss is exactly 0.
         for _ in range(BISECTIONS):
-            is_proven = self._is_proof(_bet(self.tasks, arm, 1 / (1 - alpha), gates, -1.0))
+            is_proven = self._is_proof(self.tasks.bet(arm, 1 / (1 - alpha), gates, -1.0))
             if is_proven.all():
                 high = alpha
             else:

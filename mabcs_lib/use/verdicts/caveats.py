@@ -11,7 +11,7 @@ from ...paper.checks import Arm
 from ..files.advice import Columns, Spelling, as_keywords
 from ..files.names import listed
 from ..files.origin import Origin
-from .task_rewards import Tasks
+from .by_task import Tasks
 
 # Two figures differ if chance cannot explain their gap, and if it is large enough to matter.
 STANDARD_ERRORS = 5

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .task_rewards import Tasks
+from .by_task import Tasks
 
 MOST_GROWTH = 2  # A run at most doubles the tasks that its arms have in common,
 MOST_CATCH_UP = 20  # or multiplies them by this, to catch up with the fullest of them.

@@ -17,11 +17,10 @@ from ...paper.intervals import risk
 from ..files.origin import Origin
 from . import sentences
 from .by_intervals import IntervalTest
-from .by_task import PairedTest, overlaps
+from .by_task import PairedTest, tasks_of
 from .caveats import find_caveats
 from .chances import feasible_in, one_look_losses, shares_optimal
 from .next_run import Plan, tasks_to_add
-from .task_rewards import tasks_of
 
 LINE_WIDTH = 110
 
@@ -83,7 +82,7 @@ class Verdict:
         self.low, self.high = intervals.low, intervals.high
         self._test: IntervalTest | PairedTest = intervals
         tasks = tasks_of(self.origin, self.arms)
-        if tasks and (shared := overlaps(tasks, self._terms.first_gate)) is not None:
+        if tasks and (shared := tasks.overlaps(self._terms.first_gate)) is not None:
             self._test = PairedTest(tasks, shared, self._terms, self.delta)
         self.paired = self._test is not intervals
         self.concerns = find_caveats(self.origin, self.arms, tasks, self.paired) if self.origin else []
