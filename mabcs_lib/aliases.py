@@ -98,7 +98,7 @@ def alias(parent: str, **paths: str) -> None:
 
 def read_instance(path: Path, encoding: str, columns: Mapping[str, str]) -> Instance:
     """Now `load_instance`."""
-    return load_instance(Path(path), encoding=encoding, costs=None, exclude=(), **columns)
+    return load_instance(Path(path), encoding=encoding, costs=None, exclude=(), out_of=None, **columns)
 
 
 def instance_from_frame(frame: pd.DataFrame, columns: Mapping[str, str]) -> Instance:

@@ -3,12 +3,14 @@
 import gzip
 import io
 import json
+import re
 import warnings
 
 import pandas as pd
 import pyarrow as pa
 import pytest
 from helpers import OUTCOMES, needs_outcomes
+from openpyxl.chart import BarChart
 from pyarrow import parquet
 
 import mabcs_lib as mabcs
@@ -102,11 +104,13 @@ def test_a_fault_is_named(load, text, options, message):
         load(text, **options)
 
 
-@pytest.mark.parametrize("label", ["Total", "AVERAGE", "Grand total:", "All"])
+@pytest.mark.parametrize(
+    "label", ["Total", "AVERAGE", "Grand total:", "All", "**Macro Average**", "Weighted mean", "Avg. (all models)"]
+)
 def test_a_summary_row_is_neither_an_arm_nor_a_task(load, label):
-    with pytest.warns(UserWarning, match=label):
+    with pytest.warns(UserWarning, match=re.escape(label)):
         assert len(load(f"arm,mean,cost\na,2%,2\nb,5%,4\nc,6%,8\n{label},13%,14\n")) == 3
-    with pytest.warns(UserWarning, match=label):
+    with pytest.warns(UserWarning, match=re.escape(label)):
         assert load(f"{SHEET.to_csv(index=False)}{label},1.5,1.1\n", costs=COSTS) == CLEAN
 
 
@@ -151,14 +155,15 @@ def test_a_sheet_of_answers_is_not_taken_for_grades(load):
     assert load("007,large,score\nyes,no,0.5\n", costs=COSTS).means.tolist() == [1, 0]
 
 
-def test_a_name_that_matches_no_arm_is_warned_of(load):
-    text = "arm,mean,cost\nOld,0.5,1\nnew,0.6,2\n"
-    with pytest.warns(UserWarning, match=r"exclude has \['old'\]"):
-        assert len(load(text, exclude=["old"])) == 2
-    with pytest.warns(UserWarning, match=r"costs has \['NEW'\]"):
-        assert load(text, costs={"NEW": 9, "retired": 3}).costs.tolist() == [1, 2]
-    with pytest.warns(UserWarning, match=r"exclude has \['Large'\]"):
-        assert len(mabcs.Instance.from_frame(SHEET, costs=COSTS, exclude="Large")) == 2
+def test_a_name_that_matches_no_arm_is_refused(load):
+    text = "arm,mean,cost\ngpt-4o-mini,0.5,1\nnew,0.6,2\n"
+    with pytest.raises(ValueError, match=r"exclude has \['gpt4o-mini'\].*\['gpt-4o-mini', 'new'\]"):
+        load(text, exclude=["gpt4o-mini"])
+    with pytest.raises(ValueError, match=r"costs has \['gpt4o-mini'\]"):
+        load(text, costs={"gpt4o-mini": 9, "new": 3})
+    with pytest.raises(ValueError, match=r"exclude has \['Large'\]"):
+        mabcs.Instance.from_frame(SHEET, costs=COSTS, exclude="Large")
+    assert load(text, costs={"gpt-4o-mini": 9, "new": 3, "retired": 1}).costs.tolist() == [3, 9]
 
 
 @pytest.mark.parametrize("name", mabcs.BUNDLED)
@@ -166,8 +171,10 @@ def test_every_bundled_instance_takes_a_tuple_to_exclude(name):
     arms = mabcs.load_instance(name).names
     with warnings.catch_warnings(action="error"):
         assert mabcs.load_instance(name, exclude=arms[:2]).names == arms[2:]
-    with pytest.warns(UserWarning, match="'nobody'"):
-        mabcs.load_instance(name, exclude=("nobody",))
+    for stray in ({"exclude": ("nobody",)}, {"costs": {"nobody": 1}}):
+        with pytest.raises(ValueError, match="'nobody'"):
+            mabcs.load_instance(name, **stray)
+    assert mabcs.load_instance(name, costs={arms[0]: 99}).names[-1] == arms[0]
 
 
 @pytest.mark.parametrize(("name", "twin"), [("big model", "big\xa0model"), ("caf\xe9", "cafe\u0301")])
@@ -182,7 +189,6 @@ def test_json_lines_keep_names_ids_and_numbers_as_written(load):
     records[0]["cost"] = {}
     log = load("\n".join(map(json.dumps, [*records, {"summary": "done"}])), "my.jsonl", task="id")
     assert (log.names, log.costs.tolist(), log.trials.tolist()) == (("1", "2"), [1, 2], [2, 2])
-    assert log.origin.task_names.tolist() == ids
 
 
 def test_parquet_and_frames_as_pandas_and_arrow_leave_them(tmp_path):
@@ -231,6 +237,17 @@ def test_a_line_that_is_cut_short_is_named(load):
             {"arm": "model"},
             "reward='score', cost='cost_usd'",
         ),
+        (
+            "model,correct,total,total_cost,cost_per_task\na,1,2,4,2\n",
+            {},
+            "arm='model', successes='correct', cost='cost_per_task', trials='total'",
+        ),
+        ("engine,quality,dollars,trials\na,0.5,2,2\n", {}, "arm='engine', mean='quality', cost='dollars'"),
+        (
+            "name,model,value,total_cost\naccuracy,a,1,2\naccuracy,a,0,2\n",
+            {"reward": "value", "cost": "total_cost"},
+            "arm='model'",
+        ),
         ("model,passed,total,cost\na,1,2,2\n", {}, "arm='model', successes='passed', trials='total'"),
         ("Model,Accuracy,n,Price\na,0.5,2,2\n", {}, "arm='Model', mean='Accuracy', cost='Price', trials='n'"),
     ],
@@ -244,8 +261,10 @@ def test_an_unknown_header_gets_one_remedy_that_works(load, text, given, remedy)
 def test_other_faults_get_the_remedy_that_works(load):
     with pytest.raises(ValueError, match=r"if each arm has a column, pass costs="):
         load(SHEET.rename(columns={"name": "question"}).to_csv(index=False))
-    with pytest.raises(ValueError, match=r"table\['score'\] /= 100"):
-        load("arm,score,cost\na,74,1\n", mean="score")
+    with pytest.raises(ValueError, match=r"as in arm='your column', mean='your column', cost='your column'$"):
+        load("x,y,z\na,0.5,1\n")
+    with pytest.raises(ValueError, match=r"repeats the arm 'a'; keep one row an arm, with all of its trials$"):
+        load("arm,mean,trials,cost\na,0.5,9,1\na,0.6,9,1\n")
     with pytest.raises(ValueError, match=r"trials='n'"):
         mabcs.decide(load("arm,mean,n,cost\na,0.5,9,1\n"), mabcs.SubsidizedBest(0.1))
 
@@ -278,13 +297,87 @@ def test_a_sheets_row_of_prices_or_rates_is_no_task(load, foot):
 def test_tasks_are_matched_by_their_text(load, tasks, options):
     records = [{"arm": arm, "prompt": task, "reward": 1} for arm, task in zip(COSTS, tasks, strict=True)]
     origin = load("\n".join(map(json.dumps, records)), "my.jsonl", costs=COSTS, **options).origin
-    assert origin.tasks["task"].tolist() == [0, 0] if options else origin.task_column == "prompt"
+    assert origin.tasks["task"].tolist() == [0, 0]
 
 
 def test_an_accents_two_forms_make_no_second_task_or_category(load):
     text = "task,arm,reward\ncaf\xe9,007,1\ncafe\u0301,large,1\n"
     assert load(text, costs=COSTS, task="task").origin.tasks["task"].nunique() == 1
     assert load(text, costs=COSTS, category="task").origin.categories["category"].nunique() == 1
+
+
+def test_a_total_is_never_offered_as_the_cost(load):
+    with pytest.raises(ValueError, match="that of one task, never a total") as caught:
+        load("model,correct,total,total_cost\na,1,2,4\n")
+    assert "cost" not in caught.value.columns
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+@pytest.mark.parametrize("top", [5, 100])
+def test_scores_out_of_five_or_a_hundred(top, suffix, tmp_path):
+    path, columns = tmp_path / f"my.{suffix}", {"arm": "model", "reward": "score", "cost": "usd"}
+    WRITERS[suffix](LOG.assign(score=top * LOG["score"]), path)
+    with pytest.raises(ValueError, match=f"out_of={top}"):
+        mabcs.load_instance(path, **columns)
+    assert mabcs.load_instance(path, out_of=top, **columns) == CLEAN
+
+
+def test_out_of_leaves_percentages_grades_and_costs_as_they_are(load):
+    table = load("arm,mean,cost\na,70.5,1\nb,86%,200\nc,PASS,300\n", out_of=100)
+    assert table == mabcs.Instance([0.705, 0.86, 1], [1, 200, 300], "abc")
+    for top, message in [(5, "70.5 is above 5"), (0, "out_of must be"), ("ten", "out_of must be")]:
+        with pytest.raises(ValueError, match=message):
+            load("arm,mean,cost\na,70.5,1\n", out_of=top)
+
+
+def test_one_model_under_two_cases_is_refused(load):
+    with pytest.raises(ValueError, match="'mini' is repeated"):
+        load("arm,reward,cost\nMini,1,1\nmini,0,1\n")
+
+
+@pytest.mark.parametrize("foot", ["Total,,1,3", ",Total,1,3", "Total,All,1,3"])
+def test_a_logs_total_and_a_failed_call_are_no_arm(load, foot):
+    with pytest.warns(UserWarning, match="Total|All"):
+        log = load(f"task,arm,reward,cost\n1,a,1,1\n2,,,0\n3,a,0,1\n{foot}\n")
+    assert log == mabcs.Instance([0.5], [1], "a", trials=[2])
+
+
+def test_a_name_with_a_summarys_word_inside_it_is_an_arm(load):
+    assert len(load("arm,mean,cost\navg-ensemble,0.5,1\nmean,0.5,1\nall-MiniLM,0.5,1\n")) == 3
+
+
+@pytest.mark.parametrize("apart", [1, 140])
+def test_stray_quotes_never_swallow_the_rows_between_them(load, apart):
+    notes = ['"Open', *["plain"] * (apart - 1), 'shut"', "plain"]
+    with pytest.raises(ValueError, match="row 2 has a quote"):
+        load("arm\tnote\treward\tcost\n" + "".join(f"a\t{note}\t1\t1\n" for note in notes), "my.tsv")
+    assert load('arm\tnote\treward\tcost\na\t"two\n\tlines"\t1\t1\n', "my.tsv").trials.tolist() == [1]
+
+
+def test_a_markdown_table_of_ticks_with_an_escaped_bar(load):
+    text = "| task | note | 007 | large |\n|---|---|---|---|\n| x | a \\| b | ✅ | ✔️ |\n| y | | ❌ | ✅ |\n"
+    assert load(text, "my.md", costs=COSTS).means.tolist() == [0.5, 1]
+
+
+@pytest.mark.parametrize("suffix", ["zip", "bz2", "xz", "tar", "tar.gz"])
+def test_other_compressions_are_named(suffix, tmp_path):
+    LOG.to_csv(tmp_path / f"my.csv.{suffix}")
+    with pytest.raises(ValueError, match=r"unpack this one first$"):
+        mabcs.load_instance(tmp_path / f"my.csv.{suffix}")
+
+
+def test_a_workbook_is_read_from_its_one_sheet_of_results(tmp_path):
+    def write(*sheets):
+        with pd.ExcelWriter(tmp_path / "my.xlsx", engine="openpyxl") as book:
+            book.book.create_chartsheet("chart").add_chart(BarChart())
+            pd.DataFrame({"Read me": ["March"]}).to_excel(book, sheet_name="note")
+            for name in sheets:
+                SHEET.to_excel(book, sheet_name=name)
+        return tmp_path / "my.xlsx"
+
+    assert mabcs.load_instance(write("March"), costs=COSTS) == CLEAN
+    with pytest.raises(ValueError, match=r"sheets \['March', 'April'\]"):
+        mabcs.load_instance(write("March", "April"), costs=COSTS)
 
 
 def test_a_whole_number_is_one_task_with_or_without_its_point(load):

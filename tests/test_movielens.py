@@ -38,7 +38,7 @@ def means(instance):
 @pytest.mark.parametrize("options", [{}, {"newline": "\r\n"}, {"encoding": "utf-8-sig"}])
 def test_a_folder_its_parent_and_a_zip_give_the_genres_means(tmp_path, options):
     release = write_release(tmp_path, **options)
-    for path in (release, tmp_path, zipped(release)):
+    for path in (release, tmp_path, zipped(release), release / "ratings.csv"):
         instance = mabcs.load_movielens(path)
         assert means(instance) == pytest.approx(MEANS)
         assert instance.costs.tolist() == [0.438, 0.549, 0.964]
@@ -122,6 +122,15 @@ def test_a_wrong_checksum_leaves_no_file(mirror, tmp_path):
     with pytest.raises(ValueError, match="SHA256"):
         mabcs.download_movielens("ml-25m", tmp_path / "cache", base_url=mirror[0])
     assert list((tmp_path / "cache").iterdir()) == []
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+def test_a_failed_download_gives_the_address(scheme, mirror, tmp_path):
+    """The mirror has no such release, and no certificate."""
+    url = mirror[0].replace("http", scheme)
+    with pytest.raises(ValueError, match=f"^{url}/ml-32m.zip could not be fetched.*by hand") as caught:
+        mabcs.download_movielens("ml-32m", tmp_path / "cache", base_url=url)
+    assert "\n" not in str(caught.value) and list((tmp_path / "cache").iterdir()) == []
 
 
 @pytest.mark.skipif(not REAL.exists(), reason="needs ml-latest-small beside the checkout; see tests/README.md")

@@ -97,7 +97,7 @@ def test_a_flipped_bit_never_gives_other_numbers(tmp_path):
 
 def test_one_arm_with_many_scores_does_not_pad_the_others(tmp_path):
     arms = np.concatenate([np.zeros(20_000, int), np.repeat(np.arange(1, 201), 20)])
-    log = pd.DataFrame({"arm": arms, "reward": np.random.default_rng(0).random(len(arms)), "cost": arms})
+    log = pd.DataFrame({"arm": arms, "reward": np.random.default_rng(0).random(len(arms)), "cost": arms + 1})
     instance = mabcs.Instance.from_frame(log)
     mabcs.save_results(mabcs.simulate(instance, CONSTRAINTS[0], "cs-imed", 1000, runs=1), tmp_path / "r.parquet")
     assert (tmp_path / "r.parquet").stat().st_size < 150 * len(log)

@@ -89,7 +89,7 @@ def test_an_instance_file_of_the_papers_code(load):
     ("content", "message"),
     [
         ("title\n\narm,mean,cost\na,0.5,1\nb,74.2,1\n", "row 5, column 'mean': 74.2 is above 1.*74.2%"),
-        ("arm,mean,Cost\na,0.5,\n", "row 2, column 'Cost' is empty; fill"),
+        ("arm,mean,Cost\na,0.5,\n", "row 2, column 'Cost' is empty or 0; fill"),
         ("arm,mean,cost\n,0.5,1\n", "row 2, column 'arm' is empty"),
         ("arm,mean,cost\na,0.5\n", "row 2, column 'cost' is empty"),
         ("arm,mean,cost\na,n/a,1\n", "row 2, column 'mean': 'n/a' is not a number"),
@@ -103,7 +103,7 @@ def test_an_instance_file_of_the_papers_code(load):
         ('arm,mean,cost,note\na,0.5,1,"open\nb,0.6,2,x\n', "row 2.*quote"),
         ("model,score,usd\na,0.5,1\n", "model,score,usd.*arm='model'"),
         ("arm,mean,cost\n", "no rows"),
-        ("", "header"),
+        ("", "empty"),
         ("arm,mean,cost\né,0.5,1\n".encode("cp1252"), "not utf-8 text.*encoding='cp1252'"),
         ("arm_reward_array: 0.5, 0.6\n", "no line 'arm_cost_array"),
     ],

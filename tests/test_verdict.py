@@ -135,9 +135,9 @@ def test_every_shortcut_gives_the_chances_of_the_plain_bayesian_bootstrap(rows, 
 
 
 @needs_outcomes
-@pytest.mark.parametrize(("options", "chances"), [({"task": "task"}, (0.68, 0.99)), ({}, (0.51, 0.89))])
-def test_chances_on_swe_bench_match_the_reference(options, chances):
-    log = mabcs.load_instance(OUTCOMES, arm="model", cost="cost_usd", **options)
+@pytest.mark.parametrize(("dropped", "chances"), [([], (0.68, 0.99)), (["task"], (0.51, 0.89))])
+def test_chances_on_swe_bench_match_the_reference(dropped, chances):
+    log = mabcs.Instance.from_frame(pd.read_csv(OUTCOMES).drop(columns=dropped), arm="model", cost="cost_usd")
     constraints = (mabcs.KnownReference("Claude 4.5 Sonnet (20250929)", 0.05), mabcs.SubsidizedBest(0.05))
     found = [mabcs.decide(log, c).table.set_index("arm")["chance"] for c in constraints]
     assert [chance["Gemini 3 Pro Preview (2025-11-18)"] for chance in found] == pytest.approx(chances, abs=0.02)

@@ -42,28 +42,20 @@ def as_parameter(given: Any, more: Columns) -> str:
     return f"columns = {columns}"
 
 
-def read_own(instance: Any, columns: Any, costs: Any, exclude: Any, encoding: str, name_tasks: bool) -> OwnFile:
+def read_own(instance: Any, columns: Any, costs: Any, exclude: Any, encoding: str, out_of: Any) -> OwnFile:
     """`load_own`, but its remarks are returned and not printed."""
     if isinstance(exclude, str) and exclude.startswith(("[", "(")):
         with suppress(ValueError, SyntaxError):  # A name may start so too.
             exclude = ast.literal_eval(exclude)
     left_out = [] if exclude is None else one_or_many(exclude)
-    load = partial(load_instance, instance, encoding=encoding, costs=mapping("costs", costs), exclude=left_out)
-    columns = mapping("columns", columns)
+    options = {"encoding": encoding, "costs": mapping("costs", costs), "exclude": left_out, "out_of": out_of}
     spell = partial(as_parameter, columns)
-    remarks = []
     try:
         with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
-            arms = load(**columns)
-            if name_tasks and arms.origin:
-                found = {"task": arms.origin.task_column, "category": arms.origin.category_column}
-                guesses = {role: label for role, label in found.items() if label}
-                remarks = [f"The column {label!r} was taken to name the {role}." for role, label in guesses.items()]
-                arms = load(**columns, **guesses) if guesses else arms
+            arms = load_instance(instance, **options, **mapping("columns", columns))
     except ColumnError as error:
         raise InputError(f"{error.lead} {spell(error.columns)}") from None
-    remarks += dict.fromkeys(f"Warning: {warning.message}." for warning in caught)
-    return OwnFile(arms, Path(str(instance)).name, remarks, spell)
+    return OwnFile(arms, Path(str(instance)).name, [f"Warning: {warning.message}." for warning in caught], spell)
 
 
 def load_own(
@@ -73,6 +65,7 @@ def load_own(
     exclude: Any = None,
     encoding: str = "utf-8-sig",
     name_tasks: bool = False,
+    out_of: Any = None,
 ) -> Instance:
     """`load_instance`, from a notebook's parameters. A fault or a warning is told briefly, and in their terms.
 
@@ -82,15 +75,18 @@ def load_own(
         costs: Prices by arm, likewise, or None.
         exclude: An arm to leave out, a list of them, or the text of a list.
         encoding: That of a text file.
-        name_tasks: Whether to name, and say so, a column called `category`, and one that is called like tasks, such as
-            `task_id`, `id` or `prompt`, if no arm repeats a value in it.
+        name_tasks: Whether to say which column holds the tasks.
+        out_of: The top score, such as 100 or 5, or None for 1.
 
     Returns:
         The instance.
     """
-    own = read_own(instance, columns, costs, exclude, encoding, name_tasks)
+    own = read_own(instance, columns, costs, exclude, encoding, out_of)
     for remark in own.remarks:
         say(remark)
+    origin = own.arms.origin
+    if name_tasks and origin and origin.task_column and origin.tasks is not None:
+        say(f"The tasks are those of the column {origin.task_column!r}.")
     return own.arms
 
 

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from python_calamine import CalamineError
@@ -13,7 +14,7 @@ from ...paper.instance import Instance
 from .advice import ColumnError
 from .formats import read_cells
 from .headers import read_header
-from .names import miscased, unmatched, warn_of
+from .names import repriced, without
 from .paths import DATA
 from .tables import as_prices
 
@@ -26,6 +27,7 @@ def load_instance(
     encoding: str = "utf-8-sig",
     costs: Mapping[Arm, float] | pd.Series | None = None,
     exclude: Iterable[Arm] = (),
+    out_of: float | None = None,
     **columns: str,
 ) -> Instance:
     """A bundled instance, or the one in a file: a table of arms, a log, a sheet or a file of the paper's code.
@@ -38,9 +40,9 @@ def load_instance(
         encoding: That of a text file. The default is UTF-8, with or without a byte-order mark.
         costs: Prices by arm, which go ahead of a cost column. In a sheet, they name the arms' columns.
         exclude: The arms to leave out.
+        out_of: The top score, such as 100 or 5, by which rewards and means are divided.
         **columns: Your names for the columns `arm`, `mean`, `reward`, `cost`, `trials`, `successes`, `task` and
-            `category`, as in `arm="model"`. With `task`, the rows of one task and arm are one reward, and a verdict
-            pairs the arms. With `category`, a verdict that is not paired checks that the arms met the same mix.
+            `category`, as in `arm="model"`. The usual names of tasks and categories are found unasked.
 
     Returns:
         The instance. That of a log or a sheet knows its trials, and what a verdict on it rests on.
@@ -49,15 +51,14 @@ def load_instance(
     if source == "movielens-stars":
         return _movielens_stars(prices, one_or_many(exclude))
     if source == "swe-bench-tasks":
-        prices = _repriced(_bundled_costs("swe-bench"), prices)
-        columns.setdefault("task", "task")
+        prices = repriced(_bundled_costs("swe-bench"), prices)
     path = DATA / f"{source}.csv" if source in BUNDLED else Path(str(source)).expanduser()
     if not path.is_file():
         folder = path.resolve().parent
         raise InputError(f"instance {str(source)!r} is not a file in {folder}, nor one of {list(BUNDLED)}")
     try:
         cells = read_cells(path, encoding, partial(read_header, columns=columns, costs=prices))
-        return Instance.from_frame(cells, costs=prices, exclude=exclude, **columns)
+        return Instance.from_frame(cells, costs=prices, exclude=exclude, out_of=out_of, **columns)
     except UnicodeError as error:
         mend = "save it as CSV in UTF-8, or name its encoding, as in encoding='cp1252' or encoding='utf-16'"
         raise InputError(f"{path}: this is not {encoding.removesuffix('-sig')} text ({error}); {mend}") from error
@@ -69,30 +70,24 @@ def load_instance(
         raise InputError(f"{path} cannot be read as a table of the kind that its suffix names: {error}") from error
 
 
-def _bundled_costs(name: str) -> pd.Series:
-    return load_instance(name).to_frame().set_index("arm")["cost"]
+def _bundled_costs(name: str) -> dict[Arm, float]:
+    return load_instance(name).to_frame().set_index("arm")["cost"].to_dict()
 
 
-def paper_costs() -> pd.Series:
+def paper_costs() -> dict[Arm, float]:
     """The random cost that the paper gives each MovieLens genre."""
     return _bundled_costs("movielens")
 
 
-def _repriced(costs: pd.Series, prices: dict[Arm, float]) -> dict[Arm, float]:
-    warn_of(miscased(prices, costs.index), "costs", costs.index)
-    return {arm: prices.get(arm, cost) for arm, cost in costs.items()}
-
-
 def _movielens_stars(prices: dict[Arm, float], exclude: list[Arm]) -> Instance:
     counts = pd.read_csv(DATA / "movielens-stars.csv", index_col="arm").rename(columns=float)
-    warn_of(unmatched(exclude, counts.index), "exclude", counts.index)
-    return star_instance(counts.loc[unmatched(counts.index, exclude)], pd.Series(_repriced(paper_costs(), prices)))
+    return star_instance(counts.loc[without(counts.index, exclude)], repriced(paper_costs(), prices))
 
 
-def star_instance(counts: pd.DataFrame, costs: pd.Series) -> Instance:
+def star_instance(counts: pd.DataFrame, costs: Mapping[Any, float]) -> Instance:
     """Genres whose reward is a rating out of 5, from counts with a row a genre and a column a rating."""
     if missing := [genre for genre in counts.index if genre not in costs]:
         raise ValueError(f"there is no cost for the genres {missing}: pass costs={{genre: cost, ...}} for every genre")
     trials = counts.sum(axis=1)
     shares = counts.div(trials, axis=0).to_numpy()
-    return Instance.from_distributions(counts.columns / 5, shares, costs[counts.index], counts.index, trials=trials)
+    return Instance.from_distributions(counts.columns / 5, shares, counts.index.map(costs), counts.index, trials=trials)

@@ -12,8 +12,8 @@ import pandas as pd
 from ...paper.checks import ROUNDING, real_number
 
 CURRENCY = re.compile(r"^(US\$|USD|EUR|GBP|[$€£¥₹])|(USD|EUR|GBP|[$€£¥₹])$")
-GRADES = dict.fromkeys(["true", "yes", "pass", "passed", "correct", "c"], 1.0)
-GRADES |= dict.fromkeys(["false", "no", "fail", "failed", "incorrect", "i", "n"], 0.0)
+GRADES = dict.fromkeys(["true", "yes", "pass", "passed", "correct", "c", *"✅✓✔"], 1.0)
+GRADES |= dict.fromkeys(["false", "no", "fail", "failed", "incorrect", "i", "n", *"❌✗✘"], 0.0)
 GRADES["p"] = 0.5  # The letters are Inspect's: correct, incorrect, no answer, and partial.
 UNKNOWN = {"n/a", "#n/a", "na", "nan", "null", "none", "-", "–", "—", "?"}
 # A number whose first mark may part its thousands: 1,234 or 1.234.567 or 1,234.5.
@@ -24,10 +24,11 @@ SHARES = ("mean", "reward")
 
 
 class Marks(NamedTuple):
-    """The marks that a cell's column, and its whole table, show to be decimal."""
+    """The marks that a cell's column, and its whole table, show to be decimal; and what its number is out of."""
 
     column: set[str]
     table: set[str]
+    out_of: float = 1
 
 
 def decimal_marks(cells: pd.Series) -> set[str]:
@@ -59,7 +60,7 @@ def read_column(cells: pd.Series, role: str, marks: Marks, may_be_unknown: bool)
     """A column as floats, with NaN for an empty cell."""
     if "," not in marks.table and role not in COUNTS:
         with suppress(ValueError, TypeError):  # The usual case, quickly: plain numbers, all in range.
-            numbers = cells.astype(float)
+            numbers = cells.astype(float) / marks.out_of
             most = 1 if role in SHARES else sys.float_info.max
             if numbers.between(0, most).sum() == cells.count():
                 return numbers
@@ -68,20 +69,22 @@ def read_column(cells: pd.Series, role: str, marks: Marks, may_be_unknown: bool)
     for row, cell in distinct.items():
         try:
             is_unknown = may_be_unknown and isinstance(cell, str) and cell.casefold() in UNKNOWN
-            parsed.append(math.nan if is_unknown else _checked(cell, role, marks, cells.name))
+            parsed.append(math.nan if is_unknown else _checked(cell, role, marks))
         except ValueError as error:
             raise ValueError(f"row {row}, column {cells.name!r}: {error}") from error
     return cells.map(pd.Series(parsed, distinct, float)).astype(float)
 
 
-def _checked(cell: Any, role: str, marks: Marks, label: Any) -> float:
-    number = parse_text(cell, role, marks) if isinstance(cell, str) else cell
+def _checked(cell: Any, role: str, marks: Marks) -> float:
+    number = parse_text(cell, role, marks) if isinstance(cell, str) else real_number("the value", cell) / marks.out_of
     if role not in SHARES:
         return real_number("the value", number, low=0)
     share = real_number("the value", number)
     if share > 1 + ROUNDING:
-        in_pandas = f"with pandas, as in table[{label!r}] /= 100"
-        raise ValueError(f"{cell} is above 1; write a percentage with its sign, as in 74.2%, or rescale {in_pandas}")
+        raise ValueError(
+            f"{cell} is above {marks.out_of:g}; say what the scores are out of, as in out_of=100 or out_of=5, "
+            "or write a percentage with its sign, as in 74.2%"
+        )
     if share < -ROUNDING:
         raise ValueError(f"{cell} is below 0; rescale to [0, 1]")
     return min(max(share, 0.0), 1.0)
@@ -89,8 +92,9 @@ def _checked(cell: Any, role: str, marks: Marks, label: Any) -> float:
 
 def parse_text(cell: str, role: str, marks: Marks) -> float:
     """The value of text such as 0.74, 74.2%, $0.46, 0,46 €, 1,234.50 or PASS."""
-    if role != "cost" and cell.casefold() in GRADES:
-        return GRADES[cell.casefold()]
+    grade = cell.casefold().rstrip("\ufe0f")  # That mark only asks for an emoji in colour.
+    if role != "cost" and grade in GRADES:
+        return GRADES[grade]
     text = _bare(cell)
     grouped = GROUPED.fullmatch(text)
     if grouped and role not in SHARES:
@@ -98,7 +102,7 @@ def parse_text(cell: str, role: str, marks: Marks) -> float:
         is_plainly_grouped = grouped["fraction"] or grouped["more"] or mark == "'"
         if is_plainly_grouped or _parts_thousands(cell, mark, role, marks):
             text = text.replace(mark, "")
-    scale = 100 if text.endswith("%") else 1
+    scale = Decimal(100 if text.endswith("%") else marks.out_of)
     try:  # In decimal, so that 74.2% is exactly 0.742.
         return float(Decimal(text.removesuffix("%").replace(",", ".")) / scale)
     except InvalidOperation:

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -9,11 +10,11 @@ from typing import Any
 
 import pandas as pd
 from pyarrow import parquet
-from python_calamine import SheetVisibleEnum
+from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
 from .headers import likeliest
 from .tables import with_index_as_columns
-from .text import DELIMITERS, MARKDOWN_RULE, PAPER_LINE, TITLE_ROWS, HeaderReader, read_text  # noqa: F401
+from .text import TITLE_ROWS, HeaderReader, read_text
 
 LINES_PER_CHUNK = 50_000  # Parsed lines take far more memory than a table does.
 
@@ -21,6 +22,8 @@ LINES_PER_CHUNK = 50_000  # Parsed lines take far more memory than a table does.
 def read_cells(path: Path, encoding: str, read_header: HeaderReader) -> pd.DataFrame:
     """The table in a file. Names are text in every format."""
     name = path.name.lower()
+    if re.search(r"\.(zip|bz2|xz|zst|tgz|tar(\.gz)?)$", name):
+        raise ValueError("of compressed files, only .gz is read; unpack this one first")
     if name.endswith((".xlsx", ".xlsm", ".xls", ".ods")):
         table = _read_workbook(path, read_header)
     elif name.endswith(".parquet"):
@@ -43,13 +46,20 @@ def read_cells(path: Path, encoding: str, read_header: HeaderReader) -> pd.DataF
 
 
 def _read_workbook(path: Path, read_header: HeaderReader) -> pd.DataFrame:
-    """The first sheet that is not hidden."""
+    """The one visible sheet that has the columns."""
+    tables = {}
     with pd.ExcelFile(path, engine="calamine") as workbook:
-        visible = [sheet.name for sheet in workbook.book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        grid = workbook.parse(visible[0], header=None, dtype=object, na_filter=False)
-    top = [read_header(row) for row in grid.head(TITLE_ROWS).to_numpy().tolist() or [[]]]
-    row = likeliest(top)
-    return grid.iloc[row + 1 :].set_axis(top[row].labels, axis=1)
+        for sheet in workbook.book.sheets_metadata:
+            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet:
+                grid = workbook.parse(sheet.name, header=None, dtype=object, na_filter=False)
+                top = [read_header(row) for row in grid.head(TITLE_ROWS).to_numpy().tolist() or [[]]]
+                row = likeliest(top)
+                tables[sheet.name] = grid.iloc[row + 1 :].set_axis(top[row].labels, axis=1)
+    headers = [read_header(table.columns) for table in tables.values()]
+    fitting = [name for name, header in zip(tables, headers, strict=True) if not header.lacks]
+    if len(fitting) > 1:
+        raise ValueError(f"the sheets {fitting} all hold results; join them, or hide all but one")
+    return list(tables.values())[likeliest(headers)]
 
 
 def _read_parquet(path: Path) -> pd.DataFrame:

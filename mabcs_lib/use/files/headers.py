@@ -8,18 +8,15 @@ from .advice import ColumnError, Columns
 from .names import spelling
 
 ROLES = ("arm", "mean", "reward", "cost", "trials", "successes", "task", "category")
-UNGUESSED = ("task", "category")  # Naming one changes how rows count, or what a verdict says, so the caller must.
-TASK_LABELS = ("task", "task_id", "id")
-# A column that surely holds tasks, so that its repeats matter; and one that may.
-SURELY_TASKS = re.compile("|".join(TASK_LABELS) + "|(question|problem|instance|example|sample|doc|item)[_ ]?id")
-MAYBE_TASKS = re.compile(f"{SURELY_TASKS.pattern}|question|problem|(prompt|request)([_ ]?id)?")
+LABELS_OF_ROWS = ("task", "category")  # These say what a row is about, and hold no number.
+LIKE_TASKS = re.compile("(task|id|question|problem|prompt|request)([_ ]?id)?|(instance|example|sample|doc|item)[_ ]?id")
 # What people call a column of each role. A guess is only ever offered, in a message.
 USUAL_WORDS = {
-    "arm": "model|provider|system|variant|llm",
-    "cost": "cost|price|usd",
+    "arm": "model|provider|system|variant|llm|engine",
+    "cost": "^(?!.*(total|sum|cumul|tok)).*(cost|price|usd|dollar)",  # Not that of a whole run, or of a token.
     "trials": "^(n|total|count|tasks|samples|runs)$",
     "successes": "^(passed|passes|correct|solved)$",
-    "mean": "score|grade|pass|correct|solved|success|accura|result",
+    "mean": "score|grade|pass|correct|solved|success|accura|result|quality",
 }
 GRADE_LABELS = ("status", "score")
 MOST_SHOWN = 200  # Characters of a header, in a message.
@@ -32,7 +29,7 @@ class Header(NamedTuple):
     roles: dict[str, int]
     arms: dict[Any, int]  # Only a sheet has a column for each arm.
     lacks: list[str]
-    unnamed: Sequence[int] = ()  # The columns that look like tasks or categories, where none was named.
+    unnamed: Sequence[int] = ()  # The columns that look like tasks, where none was named.
     remedy: Columns | None = None  # The columns that it lacks, as they seem to be called.
 
     @property
@@ -42,19 +39,18 @@ class Header(NamedTuple):
 
     @property
     def positions(self) -> list[int]:
-        """The columns that are read. A sheet's first may call a row a total."""
-        first = [0] if self.arms else []
-        return sorted({*first, *self.needed, *self.unnamed})
+        """The columns that are read. The first may call a row a total."""
+        return sorted({0, *self.needed, *self.unnamed})
 
     def check(self) -> None:
         """Refuse a header that lacks a column, has one twice, or has answers where grades should be."""
         labels = [_folded(label) for label in self.labels]
+        if not any(labels):
+            raise ValueError("it is empty, without even a header")
         if self.lacks:
             seen = ",".join(map(str, self.labels))[:MOST_SHOWN]
             fault = f"the header lacks {'; and '.join(self.lacks)}. It is {seen!r}"
-            if self.remedy:
-                raise ColumnError(f"{fault}. Name yours, as in", self.remedy)
-            raise ValueError(f"{fault}. Rename your columns, or name them")
+            raise ColumnError(f"{fault}. Name yours, as in", self.remedy) if self.remedy else ValueError(fault)
         for position in self.needed:
             if labels.count(labels[position]) > 1:
                 raise ValueError(f"two columns are called {labels[position]!r}; rename one")
@@ -83,48 +79,50 @@ def read_header(cells: Iterable[Any], columns: Mapping[str, str], costs: Mapping
     arms = {arm: labels.index(_folded(arm)) for arm in costs or () if _folded(arm) in labels}
     has_arm_column = "arm" in columns or ("arm" in roles and has_rewards)
     if costs and arms and not has_arm_column:  # A sheet.
-        roles = {role: roles[role] for role in UNGUESSED if role in roles}
+        roles = {role: roles[role] for role in LABELS_OF_ROWS if role in roles}
         lacks |= {f"arm {arm}": f"a column for {arm!r}, which is in costs" for arm in costs if arm not in arms}
     else:
         arms = {}
         if "arm" not in roles:
-            lacks.setdefault("arm", "a column arm or name (or, if each arm has a column, pass costs={name: price})")
+            lacks.setdefault("arm", "a column arm (or, if each arm has a column, pass costs={name: price})")
         if not has_rewards and not columns.keys() & {"mean", "reward"}:
             lacks["mean"] = "a column mean or reward"
         if "cost" not in roles and not costs:
-            lacks.setdefault("cost", "a column cost (or pass costs={name: price})")
+            lacks.setdefault("cost", "a column cost (that of one task, never a total; or pass costs={name: price})")
 
     header = Header(cells, roles, arms, list(lacks.values()))
-    unnamed = [] if "task" in roles else [place for place, label in enumerate(labels) if MAYBE_TASKS.fullmatch(label)]
-    if "category" in labels and "category" not in roles:
-        unnamed.append(labels.index("category"))
+    unnamed = [] if "task" in roles else [place for place, label in enumerate(labels) if LIKE_TASKS.fullmatch(label)]
     unnamed = [position for position in unnamed if position not in header.needed]
     return header._replace(unnamed=unnamed, remedy=_guess(header, lacks) if lacks else None)
 
 
 def _guess(header: Header, lacking: Iterable[str]) -> Columns:
-    """A label for each role that is lacking, if one looks like it."""
+    """A label for each role that is lacking, if one looks like it. If none does, an example."""
     spare = [spelling(label) for place, label in enumerate(header.labels) if place not in header.needed]
     found: dict[str, str] = {}
     for role, words in USUAL_WORDS.items():
-        for label in spare:
+        for label in sorted(spare, key=lambda label: "per" not in label.casefold()):  # cost_per_task comes first.
             if re.search(words, label, re.IGNORECASE):
                 found.setdefault(role, label)
     wanted = list(lacking)
     if "mean" in wanted and "trials" in found.keys() | header.roles.keys():  # A row is an arm.
         wanted[wanted.index("mean")] = "successes" if "successes" in found else "mean"
         wanted.append("trials")
-    elif "mean" in found and any(MAYBE_TASKS.fullmatch(_folded(label)) for label in header.labels):  # A row is a task.
+    elif "mean" in found and any(LIKE_TASKS.fullmatch(_folded(label)) for label in header.labels):  # A row is a task.
         found["reward"] = found["mean"]
         wanted = ["reward" if role == "mean" else role for role in wanted]
-    return {role: found[role] for role in wanted if role in found}
+    remedy = {role: found[role] for role in wanted if role in found}
+    return remedy or {role: "your column" for role in wanted if role in ROLES}
 
 
 def _find_roles(labels: list[str], columns: Mapping[str, str]) -> dict[str, int]:
     """The position of each role's column. A column that the caller names wins, and there is one source of rewards."""
     named = {role: _folded(label) for role, label in columns.items()}
-    defaults = {role: role for role in ROLES if role not in UNGUESSED}
-    defaults["arm"] = "arm" if "arm" in labels else "name"
+    defaults = {role: role for role in ROLES if role != "task"}
+    is_log = "reward" in [*named, *labels]
+    has_models = any(re.search(USUAL_WORDS["arm"], label) for label in labels)
+    if "arm" not in labels and not (is_log and has_models):  # Beside a log's models, a name may be a metric's.
+        defaults["arm"] = "name"
     if named.keys() & {"mean", "reward"}:
         del defaults["mean"], defaults["reward"]
     wanted = {role: label for role, label in defaults.items() if label not in named.values()} | named

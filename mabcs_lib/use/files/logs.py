@@ -8,9 +8,10 @@ import pandas as pd
 
 from ...paper.checks import Arm, brief
 from .advice import ColumnError
-from .headers import SURELY_TASKS, Header
-from .names import spelling
+from .headers import Header
 from .origin import Origin
+
+MOST_REPEATS = 0.1  # The share of an arm's rows that may repeat an earlier value, in a column that was not named.
 
 
 def read_log(log: pd.DataFrame, names: Sequence[Arm], header: Header) -> tuple[dict[str, Any], Origin]:
@@ -29,20 +30,23 @@ def read_log(log: pd.DataFrame, names: Sequence[Arm], header: Header) -> tuple[d
     if ungraded := [arm for arm in names if arm not in graded_rows]:
         shown = brief(ungraded)
         raise ValueError(f"there is no reward for {shown}; grade some of their rows, or pass exclude={shown}")
-    # A sheet's empty cell is a task that was not tried.
-    origin = Origin(graded_rows if header.arms else log["arm"].value_counts(), graded_rows)
-    origin = _note_unnamed(origin, graded, header)
-
+    if header.arms:  # A sheet's empty cell is a task that was not tried.
+        log = graded
+    log = log.reset_index(drop=True)
     if "category" in log:
-        graded = graded.assign(category=graded["category"].fillna("(blank)").map(spelling))
+        names_as_given = _texts(log["category"].fillna("(blank)"))
+        log = log.assign(category=names_as_given.groupby(names_as_given.str.casefold()).transform("first"))
+    log, task_column, rows_a_task = _with_tasks(log, header)
+    origin = Origin(log["arm"].value_counts(), graded_rows, task_column=task_column, rows_a_task=rows_a_task)
+
+    graded = log.dropna(subset="reward")
     if "task" in log:
-        texts = graded["task"].map(_task_text)
-        numbers, _ = pd.factorize(texts)
-        task_names = pd.Index(graded["task"][~texts.duplicated().to_numpy()], tupleize_cols=False)
-        tries = graded.assign(task=numbers).groupby(["task", "arm"], sort=False)
-        kinds = {"category": ("category", "first")} if "category" in log else {}
-        graded = tries.agg(tries=("reward", "size"), reward=("reward", "mean"), **kinds).reset_index()
-        origin = origin._replace(tasks=graded, task_names=task_names)
+        tries = graded.groupby(["task", "arm"], sort=False)
+        graded = tries["reward"].agg(tries="size", reward="mean", first="first", last="last")
+        if "category" in log:
+            graded["category"] = tries["category"].first()
+        graded = graded.reset_index()
+        origin = origin._replace(tasks=graded)
     if "category" in log:
         origin = origin._replace(categories=graded)
 
@@ -56,27 +60,33 @@ def read_log(log: pd.DataFrame, names: Sequence[Arm], header: Header) -> tuple[d
     return laws, origin
 
 
-def _task_text(task: Any) -> str:
-    """The text by which tasks are matched. So 7, 7.0 and "7" are one, and a list of messages is a task too."""
-    return spelling(int(task) if isinstance(task, float) and task.is_integer() else task)
+def _texts(cells: pd.Series) -> pd.Series:
+    """The text by which tasks and categories are matched. So 7, 7.0 and "7" are one, and a list is a task too."""
+    return cells.astype(str).str.normalize("NFC").str.replace("\xa0", " ").str.removesuffix(".0")
 
 
-def _note_unnamed(origin: Origin, graded: pd.DataFrame, header: Header) -> Origin:
-    """Record the columns that look like tasks or categories, but were not named."""
-    for position in header.unnamed[::-1]:  # The first column comes last, and so is the one that stays.
-        label = str(header.labels[position]).strip()
-        folded = label.casefold()
-        if folded == "category":
-            origin = origin._replace(category_column=label)
-            continue
-        cells = graded[["arm", position]].dropna().astype({position: str})
-        is_shared = cells[position].duplicated().any()
-        if is_shared and (repeating_arms := set(cells["arm"][cells.duplicated()])):
-            if SURELY_TASKS.fullmatch(folded):
-                origin = origin._replace(repeats=[(label, repeating_arms), *origin.repeats])
-            continue
-        # Values that no arms share may be the ids of requests, and never displace a column that pairs them.
-        is_likely = is_shared or (folded.startswith("task") and not origin.task_column)
-        if is_likely and not header.arms and len(cells) == len(graded):  # A sheet is paired already.
-            origin = origin._replace(task_column=label)
-    return origin
+def _with_tasks(log: pd.DataFrame, header: Header) -> tuple[pd.DataFrame, str | None, pd.Series | None]:
+    """The log with its tasks as numbers, if they are named or can be found; and `Origin`'s record of them."""
+    found = None
+    columns: Sequence[Any] = ["task"] if "task" in header.roles else header.unnamed
+    for column in columns:
+        numbers = _task_numbers(log, column)
+        by_arm = numbers.groupby(log["arm"])
+        distinct = by_arm.nunique()
+        rows_a_task = by_arm.size() / distinct
+        label = str(header.labels[header.roles.get("task", column)]).strip()
+        if column != "task" and ((by_arm.size() - distinct) / by_arm.size()).max() > MOST_REPEATS:
+            return log.drop(columns="task", errors="ignore"), label, rows_a_task
+        are_shared = distinct.sum() > numbers.nunique()  # Otherwise they may be the ids of requests.
+        if found is None and (are_shared or column == "task"):
+            found = log.assign(task=numbers), label, rows_a_task
+    return found or (log, None, None)
+
+
+def _task_numbers(log: pd.DataFrame, column: Any) -> pd.Series:
+    """A number for each row's task, in order of first appearance. A blank is a task of its own."""
+    ids, _ = pd.factorize(_texts(log[column]))
+    keys = pd.Series(np.where(ids < 0, ~log.index, ids))
+    if "category" in log and log.groupby(["arm", keys])["category"].nunique().max() > 1:  # Ids restart in each.
+        return log.groupby(["category", keys], sort=False).ngroup()
+    return pd.Series(pd.factorize(keys)[0])

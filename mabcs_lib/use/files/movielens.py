@@ -51,7 +51,7 @@ def load_movielens(
     counts = count_stars(download_movielens(str(path)) if download else path)
     if drop_no_genre:
         counts = counts.drop(NO_GENRE, errors="ignore")
-    rated = star_instance(counts, paper_costs() if costs is None else pd.Series(costs))
+    rated = star_instance(counts, paper_costs() if costs is None else costs)
     return rated if stars else Instance(rated.means, rated.costs, rated.names, trials=rated.trials)
 
 
@@ -76,7 +76,11 @@ def download_movielens(
     url = f"{base_url.rstrip('/')}/{release}.zip"
     checksum = f"sha256:{sha256 or RELEASES[release]}"
     folder = folder or pooch.os_cache("mabcs")
-    return Path(pooch.retrieve(url, checksum, f"{release}.zip", folder, progressbar=someone_is_watching()))
+    try:
+        return Path(pooch.retrieve(url, checksum, f"{release}.zip", folder, progressbar=someone_is_watching()))
+    except OSError as error:  # Those of the network are too.
+        mend = "download it by hand, and give its path to load_movielens"
+        raise InputError(f"{url} could not be fetched into {folder} ({type(error).__name__}); {mend}") from None
 
 
 def count_stars(path: str | Path) -> pd.DataFrame:
@@ -89,6 +93,8 @@ def count_stars(path: str | Path) -> pd.DataFrame:
         Counts with a row a genre, and a column for each rating from 0.5 to 5.
     """
     path = Path(path).expanduser()
+    if path.suffix == ".csv":  # One of the release's tables.
+        path = path.parent
     if not path.exists():
         raise InputError(
             f"{path.resolve()} does not exist; give a release's folder or zip, or its name and download=True"

@@ -1,11 +1,10 @@
 """Arms' names, as people give them and as messages show them."""
 
-import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 from unicodedata import normalize
 
-from ...paper.checks import brief
+from ...paper.checks import InputError, brief
 
 
 def spelling(name: Any) -> str:
@@ -19,17 +18,24 @@ def unmatched(given: Iterable[Any], arms: Iterable[Any]) -> list[Any]:
     return [name for name in given if spelling(name) not in known]
 
 
-def miscased(given: Iterable[Any], arms: Sequence[Any]) -> list[Any]:
-    """The names that no arm has, but for their case. Other strangers may be meant, as in a long list of prices."""
-    folded = {spelling(arm).casefold() for arm in arms}
-    return [name for name in unmatched(given, arms) if spelling(name).casefold() in folded]
-
-
-def warn_of(strangers: list[Any], argument: str, arms: Sequence[Any]) -> None:
-    """Say that these names in an argument had no effect."""
+def refuse_strangers(strangers: list[Any], argument: str, arms: Sequence[Any]) -> None:
+    """Raise if an argument has names that match no arm, since a slip in one would change the answer."""
     if strangers:
-        text = f"{argument} has {brief(strangers)}, which is none of the names {brief(arms)}"
-        warnings.warn(text, stacklevel=4)
+        raise InputError(f"{argument} has {brief(strangers)}, which is none of the arms {brief(arms)}")
+
+
+def without(arms: Sequence[Any], exclude: list[Any]) -> list[Any]:
+    """The arms that are not excluded."""
+    refuse_strangers(unmatched(exclude, arms), "exclude", arms)
+    return unmatched(arms, exclude)
+
+
+def repriced(costs: Mapping[Any, float], prices: Mapping[Any, float]) -> dict[Any, float]:
+    """Each arm's given price, or else its cost. Only a list that prices every arm may have names to spare."""
+    if unmatched(costs, prices):
+        refuse_strangers(unmatched(prices, costs), "costs", list(costs))
+    given = {spelling(arm): price for arm, price in prices.items()}
+    return {arm: given.get(spelling(arm), cost) for arm, cost in costs.items()}
 
 
 def listed(arms: Sequence[Any], most: int = 4) -> str:

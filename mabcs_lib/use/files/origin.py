@@ -1,12 +1,9 @@
 """How an instance's rewards came about, which its counts and means do not show."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-
-from ...paper.checks import Arm
 
 MANY_TASKS = 10_000  # More tasks than this are dealt into groups, which keeps the bootstrap quick.
 GROUPS = 1000
@@ -15,17 +12,16 @@ GROUPS = 1000
 class Origin(NamedTuple):
     """What a verdict rests on. It stays with the instance that was read: evidence and saved results do not carry it."""
 
-    rows: pd.Series  # Each arm's rows in a log, or its pulls on live traffic.
-    graded: pd.Series  # Those of them that have a reward.
+    rows: pd.Series | None = None  # Each arm's rows in a log, or its pulls on live traffic.
+    graded: pd.Series | None = None  # Those of them that have a reward.
+    # Where tasks are known, a row a task (a number) and arm: its graded tries, their mean reward, the first and last.
+    tasks: pd.DataFrame | None = None
+    task_column: str | None = None  # If it repeats its values and was not named, there are no `tasks`.
+    rows_a_task: pd.Series | None = None  # By arm, going by that column.
+    categories: pd.DataFrame | None = None  # Where they are known: each reward's arm and category, and any task.
     is_live: bool = False
-    free: Sequence[Arm] = ()  # The arms whose logged costs are all 0.
-    repeats: Sequence[tuple[str, set[Arm]]] = ()  # Each unnamed column that looks like tasks, and where it repeats.
-    task_column: str | None = None  # Such a column that does not repeat, and so could be named as it is.
-    tasks: pd.DataFrame | None = None  # Where tasks are known: arm, task (a number), tries, and their mean reward.
-    task_names: pd.Index | None = None  # By number.
-    category_column: str | None = None  # A column that looks like categories, and was not named.
-    categories: pd.DataFrame | None = None  # Where they are named: each reward's arm and category, and any task.
     has_evidence: bool = False  # Whether a live policy was started from some.
+    is_lost: bool = False  # Whether the instance was saved, and so has lost this record.
 
 
 def sums_and_counts(tasks: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...paper.checks import MAX_ARMS, brief, one_or_many, whole_number
+from ...paper.checks import MAX_ARMS, brief, one_or_many, real_number, refuse_repeats, whole_number
 from .advice import ColumnError
-from .cells import OTHER_MARK, Marks, decimal_marks, read_column
-from .headers import UNGUESSED, Header, read_header
+from .cells import OTHER_MARK, SHARES, Marks, decimal_marks, read_column
+from .headers import LABELS_OF_ROWS, Header, read_header
 from .logs import read_log
-from .names import miscased, spelling, unmatched, warn_of
-from .origin import GROUPS, MANY_TASKS, Origin  # noqa: F401
+from .names import repriced, spelling, unmatched, without
+from .origin import Origin
 
-# In lower case, "mean", "sum" and "all" are likelier to be names.
-TOTAL = re.compile(r"((?i:(grand |sub)?totals?|average|avg|overall)|Mean|MEAN|Sum|SUM|All)[.:]?")
+# A word that calls a row a summary. In lower case and alone, "mean", "sum" and "all" are likelier to be names.
+SUMMARY_WORD = r"(?i:(macro-|micro-|sub)?(totals?|average|avg|overall)|\w+ mean)|Mean|MEAN|Sum|SUM|All"
+TOTAL = re.compile(rf"(\S+ ){{0,2}}\W*({SUMMARY_WORD})\W*( \S+){{0,3}}")  # With a few more words, or marks.
 SHEETS_TOTAL = re.compile(rf"{TOTAL.pattern}|(?i:(prices?|costs?|accuracy|score|\w+ rate)( \(.*\))?:?)")
 SIGN = re.compile("[%$€£¥₹]")
 FOOT = 3  # How many of the last rows may be totals.
@@ -57,7 +58,11 @@ def as_prices(costs: Any) -> dict[Any, Any]:
 
 
 def read_frame(
-    frame: pd.DataFrame, costs: Mapping[Any, float] | None = None, exclude: Iterable[Any] = (), **columns: str
+    frame: pd.DataFrame,
+    costs: Mapping[Any, float] | None = None,
+    exclude: Iterable[Any] = (),
+    out_of: float | None = None,
+    **columns: str,
 ) -> tuple[dict[str, Any], Origin | None]:
     """The arguments of `Instance` or of `Instance.from_distributions`, and for a log or a sheet its origin."""
     frame = with_index_as_columns(frame.to_frame() if isinstance(frame, pd.Series) else frame)
@@ -69,23 +74,25 @@ def read_frame(
 
     cells = _cells(frame, header)
     if header.arms:
-        warn_of(unmatched(exclude, [*offered, *header.labels]), "exclude", list(offered))
+        without([*offered, *unmatched(header.labels, offered)], exclude)  # Only to refuse a stray name.
     else:
         cells = _without_arms(cells, header.roles["arm"], exclude)
     if cells.empty:
         raise ValueError("there are no rows under the header")
-    table = _parsed(cells, header, frame.attrs.get("has_semicolons", False))
+    top_score = 1 if out_of is None else real_number("out_of", out_of, low=1e-9)
+    table = _parsed(cells, header, frame.attrs.get("has_semicolons", False), top_score)
 
     arm_costs = _arm_costs(table, header, prices)
     arguments: dict[str, Any] = {"names": list(arm_costs), "costs": list(arm_costs.values())}
     if "reward" in table:
         laws, origin = read_log(table, arguments["names"], header)
-        free = [arm for arm in unmatched(arm_costs, prices) if arm_costs[arm] == 0]
-        return arguments | laws, origin._replace(free=free)
+        return arguments | laws, origin
 
     if len(repeats := table["arm"][table["arm"].duplicated()]):
         fault = f"row {repeats.index[0]} repeats the arm {repeats.iloc[0]!r}"
-        column = header.labels[header.roles["mean" if "mean" in table else "successes"]]
+        if "trials" in table:
+            raise ValueError(f"{fault}; keep one row an arm, with all of its trials")
+        column = header.labels[header.roles["mean"]]
         raise ColumnError(f"{fault}; keep one row an arm, or name a log's rewards, as in", {"reward": column})
     arguments["means"] = list(table["mean"] if "mean" in table else table["successes"] / table["trials"])
     arguments["trials"] = list(table["trials"]) if "trials" in table else None
@@ -99,9 +106,12 @@ def _cells(frame: pd.DataFrame, header: Header) -> pd.DataFrame:
         column = frame.iloc[:, position].tolist()
         tidy = spelling if position == header.roles.get("arm") else str.strip
         columns[position] = [(tidy(cell) or None) if isinstance(cell, str) else cell for cell in column]
-    cells = pd.DataFrame(columns, frame.index, dtype=object).dropna(how="all", subset=header.needed)
+    # A row with neither an arm nor a grade is empty, even if it is a failed call that has a task or a cost.
+    telling = [position for role, position in header.roles.items() if role not in ("cost", *LABELS_OF_ROWS)]
+    cells = pd.DataFrame(columns, frame.index, dtype=object).dropna(how="all", subset=[*telling, *header.arms.values()])
 
     labels = cells[header.roles.get("arm", header.roles.get("task", 0))]
+    labels = labels.where(labels.notna(), cells[0].to_numpy())
     total = SHEETS_TOTAL if header.arms else TOTAL
     signed = [
         bool(SIGN.search(str(row))) for row in cells[list(header.arms.values())].tail(FOOT + 1).to_numpy().tolist()
@@ -123,17 +133,17 @@ def _cells(frame: pd.DataFrame, header: Header) -> pd.DataFrame:
 def _without_arms(cells: pd.DataFrame, arm_column: int, exclude: list[Any]) -> pd.DataFrame:
     """The rows of the arms that are not excluded, unless those arms are too many."""
     arms = list(cells[arm_column].unique())
-    warn_of(unmatched(exclude, arms), "exclude", arms)
-    kept = unmatched(arms, exclude)
+    kept = without(arms, exclude)
     whole_number("the number of arms", len(kept), low=0, high=MAX_ARMS)
+    refuse_repeats("the arms' names, whatever their case,", [str(arm).casefold() for arm in kept])
     return cells if len(kept) == len(arms) else cells[cells[arm_column].isin(kept)]
 
 
-def _parsed(cells: pd.DataFrame, header: Header, has_semicolons: bool) -> pd.DataFrame:
+def _parsed(cells: pd.DataFrame, header: Header, has_semicolons: bool, out_of: float) -> pd.DataFrame:
     """A column for each role, with numbers as floats, and the unnamed ones by position. A sheet becomes a log."""
     roles = {position: role for role, position in header.roles.items()}
     roles |= dict.fromkeys(header.arms.values(), "reward")
-    numeric = [position for position in roles if roles[position] not in ("arm", *UNGUESSED)]
+    numeric = [position for position in roles if roles[position] not in ("arm", *LABELS_OF_ROWS)]
     marks = {position: decimal_marks(cells[position]) for position in numeric}
     table_marks: set[str] = set().union(*marks.values())
     if has_semicolons and not table_marks:  # Then either mark may be the decimal one.
@@ -147,7 +157,8 @@ def _parsed(cells: pd.DataFrame, header: Header, has_semicolons: bool) -> pd.Dat
             row = column.isna().idxmax()
             raise ValueError(f"row {row}, column {column.name!r} is empty; fill it in or delete the row")
         if position in marks:
-            column = read_column(column, role, Marks(marks[position], table_marks), is_optional)
+            notation = Marks(marks[position], table_marks, out_of if role in SHARES else 1)
+            column = read_column(column, role, notation, is_optional)
         columns[position] = column
 
     table: dict[Any, Any] = {role: columns[position] for role, position in header.roles.items()}
@@ -160,17 +171,20 @@ def _parsed(cells: pd.DataFrame, header: Header, has_semicolons: bool) -> pd.Dat
 
 def _arm_costs(table: pd.DataFrame, header: Header, prices: dict[Any, Any]) -> dict[Any, Any]:
     """Each arm's given price, or else its mean cost, in the order of the rows."""
-    by_arm = table.reindex(columns=["arm", "cost"]).groupby("arm", sort=False)["cost"]
+    rows = table.reindex(columns=["arm", "cost"])
+    by_arm = rows.groupby("arm", sort=False)["cost"]
     logged = by_arm.mean().clip(by_arm.min(), by_arm.max())  # A constant cost stays exact.
-    warn_of(miscased(prices, logged.index), "costs", logged.index)
-    given = {spelling(arm): price for arm, price in prices.items()}
-    costs = {arm: given.get(spelling(arm), cost) for arm, cost in logged.items()}
+    is_unknown = logged.isna()
+    if "reward" in table:  # Gateways log 0 or nothing for a model that they do not know. One blank shows nothing.
+        paid = (rows["cost"] > 0).groupby(rows["arm"].to_numpy(), sort=False).sum()
+        has_blank = by_arm.count() < by_arm.size()
+        is_unknown |= 2 * paid + has_blank < by_arm.size()
 
-    if unpriced := [arm for arm, cost in costs.items() if pd.isna(cost)]:
+    if unpriced := unmatched(logged.index[is_unknown], prices):
         place = "there is no cost column"
         if "cost" in header.roles:
-            row = table.index[table["arm"] == unpriced[0]][0]
-            place = f"row {row}, column {header.labels[header.roles['cost']]!r} is empty"
-        mend = f"fill in a cost for each of {brief(unpriced)}, price them with costs={{name: price}}"
+            row = rows.index[(rows["arm"] == unpriced[0]) & ~(rows["cost"] > 0)][0]
+            place = f"row {row}, column {header.labels[header.roles['cost']]!r} is empty or 0"
+        mend = f"fill in the costs of {brief(unpriced)}, price them with costs={{name: price}}"
         raise ValueError(f"{place}; {mend}, or leave them out with exclude={brief(unpriced)}")
-    return costs
+    return repriced(logged.to_dict(), prices)

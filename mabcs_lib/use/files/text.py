@@ -59,7 +59,8 @@ def _unstyled(cells: list[str], delimiter: str) -> list[str]:
 
 def _read_rows(body: Iterable[str], header: Header, delimiter: str, first_row: int) -> pd.DataFrame:
     # Strict, because a quote left open would otherwise swallow the rows below it.
-    reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
+    escape = "\\" if delimiter == "|" else None  # Markdown writes a bar within a cell so.
+    reader = csv.reader(body, delimiter=delimiter, escapechar=escape, skipinitialspace=True, strict=True)
     width = max(position for position, label in enumerate(header.labels) if label.strip()) + 1
     positions = header.positions
     ignored = (header.labels, CLOSING_FENCE)  # Logs that were joined end to end repeat the header.
@@ -71,6 +72,8 @@ def _read_rows(body: Iterable[str], header: Header, delimiter: str, first_row: i
             if "".join(row[width:]).strip():
                 mend = f"put quotes round a name or a number that holds {delimiter!r}"
                 raise ValueError(f"row {number} has more cells than the header; {mend}")
+            if first_row + reader.line_num > number + 1 and _holds_rows(row, delimiter):
+                raise csv.Error("it takes in the rows below")
             is_rule = number == first_row and MARKDOWN_RULE.fullmatch("".join(row))
             if row not in ignored and not is_rule:
                 rows[number] = tuple([row[position] if position < len(row) else "" for position in positions])
@@ -78,6 +81,12 @@ def _read_rows(body: Iterable[str], header: Header, delimiter: str, first_row: i
     except csv.Error as error:
         raise ValueError(f"row {number} has a quote that does not close at the end of its cell ({error})") from error
     return pd.DataFrame(list(rows.values()), list(rows), [header.labels[i] for i in positions], dtype=object)
+
+
+def _holds_rows(row: list[str], delimiter: str) -> bool:
+    """Whether a quoted cell has a row's delimiters for each line break. Prose may, if they are commas or semicolons."""
+    text = "".join(row)
+    return delimiter in "\t|" and text.count(delimiter) == (len(row) - 1) * text.count("\n")
 
 
 def _from_paper_arrays(arrays: dict[str, str]) -> pd.DataFrame:
