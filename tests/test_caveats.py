@@ -1,13 +1,13 @@
 """What a verdict rests on: evaluations that mislead, and fair ones that must not be mistaken for them."""
 
 import math
-import warnings
+import re
 from collections import deque
 
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import words
+from helpers import ROOT, words
 
 import mabcs_lib as mabcs
 
@@ -38,18 +38,25 @@ def assert_withheld(verdict, *phrases):
     assert verdict.to_test == list(verdict.arms) and verdict.next_run.empty
     assert verdict.table["one_look_loss"].equals(verdict.table["worst_loss"])
     assert [phrase for phrase in phrases if phrase not in " ".join(verdict.caveats)] == []
-    assert "withheld" in words(verdict) and "stop testing" not in words(verdict)
+    assert verdict.arm == getattr(verdict.constraint, "reference", None)
+    assert words(verdict).startswith("The verdict is withheld. ")
+    assert not re.search("stop testing|Use (cheap|dear)|less than", words(verdict))
 
 
 EASY_HALF = pd.concat([rows("cheap", np.full(2000, 0.8)), rows("dear", np.repeat([0.99, 0.5], 2000))])
 
 
 @pytest.mark.parametrize("constraint", EVERY_KIND, ids=str)
-def test_an_arm_that_ran_only_the_easy_tasks(constraint):
-    verdict = mabcs.decide(loaded(EASY_HALF, task="task"), constraint)
-    assert_withheld(verdict, "cheap ran 2,000 of 4,000", "dear scores 0.99")
-    if not isinstance(constraint, mabcs.FixedThreshold):
-        assert (verdict.arm, verdict.table["status"][0]) == ("dear", "ruled out")
+@pytest.mark.parametrize("options", [{"task": "task"}, {}])
+def test_an_arm_that_ran_only_the_easy_tasks(constraint, options):
+    assert_withheld(
+        mabcs.decide(loaded(EASY_HALF, **options), constraint), "cheap ran 2,000 of 4,000", "dear scores 0.99"
+    )
+
+
+def test_a_few_blank_ids_do_not_hide_the_tasks():
+    log = EASY_HALF.assign(task=EASY_HALF["task"].mask(EASY_HALF["task"] < 3))
+    assert_withheld(mabcs.decide(loaded(log), BEST), "cheap ran 2,000 of 4,003")
 
 
 def test_failures_that_are_left_ungraded():
@@ -72,7 +79,7 @@ def test_retries_that_stop_at_a_success():
     assert (epochs.arm, epochs.certain, epochs.caveats) == ("dear", True, [])
 
 
-@pytest.mark.parametrize("column", ["task", "Task_ID", "id", "question_id", "doc_id"])
+@pytest.mark.parametrize("column", ["task", "Task_ID", "id", "question_id", "doc_id", "prompt", "question", "problem"])
 @pytest.mark.parametrize("is_sheet", [False, True])
 def test_a_few_tasks_tried_many_times_in_a_column_that_was_not_named(column, is_sheet, tmp_path):
     table = fair_log(2000)
@@ -85,13 +92,114 @@ def test_a_few_tasks_tried_many_times_in_a_column_that_was_not_named(column, is_
 
 
 @pytest.mark.parametrize(
-    ("column", "is_shared", "hinted"), [("task_id", 1, 1), ("id", 1, 1), ("id", 0, 0), ("x", 1, 0)]
+    ("column", "is_shared", "paired"), [("task_id", 1, 1), ("id", 1, 1), ("id", 0, 0), ("x", 1, 0)]
 )
-def test_a_column_of_tasks_that_does_not_repeat_gets_a_hint_and_no_caveat(column, is_shared, hinted):
+def test_a_column_of_tasks_that_does_not_repeat_is_found_unasked(column, is_shared, paired):
     log = fair_log() if is_shared else fair_log().assign(task=range(8000))
     verdict = mabcs.decide(loaded(log.rename(columns={"task": column})), BEST)
     assert verdict.certain and not verdict.caveats and "you can stop testing" in words(verdict)
-    assert (f"task={column!r}, would sharpen" in words(verdict)) == hinted
+    assert verdict.paired == paired
+
+
+def test_the_ids_of_requests_do_not_displace_the_tasks_and_a_few_repeats_are_tries():
+    log = pd.concat([fair_log(), fair_log(100, seed=1)])
+    log.insert(0, "request_id", range(len(log)))
+    verdict = mabcs.decide(loaded(log), BEST)
+    assert verdict.paired and not verdict.withheld and verdict.trials.tolist() == [4000, 4000]
+
+
+def routed_log():
+    """Under the README's header, `cheap` got mostly the easy category."""
+    parts = []
+    for arm, faqs, chances in [("cheap", 1800, (0.95, 0.4)), ("dear", 200, (0.97, 0.85))]:
+        is_faq = np.arange(2000) < faqs
+        parts.append(rows(arm, np.where(is_faq, *chances)).assign(category=np.where(is_faq, "faq", "legal")))
+    log = pd.concat(parts).assign(task=range(4000), cost=lambda log: log["arm"].map(COSTS))
+    return log[["task", "category", "arm", "reward", "cost"]]
+
+
+@pytest.mark.parametrize("constraint", EVERY_KIND, ids=str)
+def test_categories_are_found_unasked(constraint, tmp_path):
+    routed_log().to_csv(tmp_path / "my.csv", index=False)
+    assert_withheld(mabcs.decide(mabcs.load_instance(tmp_path / "my.csv"), constraint), "faq is 90% of the tasks")
+
+
+@pytest.mark.parametrize("options", [{}, {"task": "task"}, {"task": "task", "category": "category"}])
+def test_ids_that_restart_in_each_category_are_other_tasks(options):
+    parts = []
+    for arm, category, tasks, passes in [("cheap", "faq", 2000, 9), ("cheap", "legal", 300, 4)]:
+        for name, tenths in [(arm, passes), ("dear", 9)]:
+            scores = np.arange(tasks) % 10 < tenths
+            parts.append(pd.DataFrame({"task": range(tasks), "category": category, "arm": name, "reward": scores}))
+    verdict = mabcs.decide(loaded(pd.concat(parts), **options), BEST)
+    assert verdict.paired and verdict.trials.tolist() == [2300, 2300] and not verdict.caveats
+    assert 1 - verdict.means[0] / verdict.means[1] == pytest.approx(0.072, abs=0.0005)
+
+
+@pytest.mark.parametrize(("blank", "suffix"), [(None, "csv"), ("#DIV/0!", "xlsx")])
+def test_timeouts_left_blank_in_nine_rows_of_a_hundred(blank, suffix, tmp_path):
+    log = fair_log(5000).astype({"reward": object})
+    log.loc[:449, "reward"] = blank
+    (log.to_csv if suffix == "csv" else log.to_excel)(tmp_path / f"my.{suffix}", index=False)
+    assert_withheld(mabcs.decide(mabcs.load_instance(tmp_path / f"my.{suffix}", costs=COSTS), BEST), "450 of 10,000")
+
+
+@pytest.mark.parametrize("options", [{}, {"task": "task"}])
+def test_an_agents_calls_are_withheld_with_lines_of_pandas_that_work(options):
+    tasks = fair_log(300).assign(cost=np.repeat([0.002, 0.006], 300))
+    log = tasks.loc[tasks.index.repeat(np.repeat([35, 7], 300))]
+    verdict = mabcs.decide(loaded(log, costs=None, **options), BEST)
+    assert_withheld(verdict, "cheap has 35 rows a task, but dear has 7")
+    variables = {"log": log}
+    exec(re.search(r"by = .*?\)", verdict.caveats[0])[0], variables)
+    readings = [loaded(eval(line, variables), costs=None) for line in re.findall(r": (by.*?\))\.", verdict.caveats[0])]
+    assert [reading.names for reading in readings] == [("dear", "cheap"), ("cheap", "dear"), ("cheap", "dear")]
+    assert readings[0].costs == pytest.approx([0.042, 0.07])
+    assert not any(mabcs.decide(reading, BEST).caveats for reading in readings)
+
+
+@pytest.mark.parametrize("options", [{}, {"task": "task"}])
+@pytest.mark.parametrize("stale", [4000, 3900])
+def test_a_stale_zero_before_the_grades_of_a_resumed_run(stale, options):
+    log = pd.concat([rows("dear", np.zeros(stale)), fair_log()])
+    assert_withheld(mabcs.decide(loaded(log, **options), BEST), "rows a task")
+
+
+def test_a_row_for_each_task_and_metric():
+    accuracy = pd.concat([rows("cheap", np.full(1000, 0.6)), rows("dear", np.full(1000, 0.9))])
+    log = pd.concat([accuracy, *[accuracy.assign(reward=1)] * 3])
+    assert_withheld(mabcs.decide(loaded(log), BEST), "task='task'")
+    assert_withheld(mabcs.decide(loaded(log, task="task"), BEST), "1.000 in the last", "metrics")
+
+
+def test_an_instance_from_a_saved_result_has_no_verdict_and_no_chances(tmp_path):
+    mabcs.save_results(mabcs.simulate(loaded(EASY_HALF), BEST, "pe-cs", 10, runs=1), tmp_path / "result.parquet")
+    swept = mabcs.sweep_settings(mabcs.sweep(loaded(EASY_HALF), BEST, "pe-cs", 10, runs=1))["instances"][0]
+    for instance in (mabcs.load_results(tmp_path / "result.parquet").instance, swept):
+        assert_withheld(mabcs.decide(instance, BEST), "Use the log")
+        with pytest.raises(ValueError, match="withheld"):
+            mabcs.bootstrap_optimal_arm(instance, BEST)
+    with pytest.raises(ValueError, match="resamples"):
+        mabcs.bootstrap_optimal_arm(loaded(fair_log()), BEST, resamples=1e10)
+
+
+def swe_bench_resamples(count, tries, graded):
+    """Logs of resampled tasks. A task's other tries are flipped at random, one in ten."""
+    sheet = pd.read_csv(ROOT / "data" / "swe-bench-tasks.csv").iloc[:, 2:].to_numpy()
+    rng = np.random.default_rng(0)
+    for _ in range(count):
+        outcomes = np.repeat(rng.choice(sheet, 500)[..., None], tries, axis=2)
+        if tries > 1:
+            outcomes = outcomes ^ (rng.random(outcomes.shape) < 0.1)
+        task, arm, _ = np.indices(outcomes.shape).reshape(3, -1)
+        reward = np.where(rng.random(len(task)) < graded, outcomes.ravel(), np.nan)
+        log = pd.DataFrame({"task": task, "arm": arm, "reward": reward, "cost": arm + 1})
+        yield mabcs.Instance.from_frame(log, **{"task": "task"} if tries > 1 else {})
+
+
+@pytest.mark.parametrize(("tries", "graded"), [(5, 1), (1, 0.8), (5, 0.8)])
+def test_swe_bench_with_five_tries_or_a_fifth_ungraded_is_not_withheld(tries, graded):
+    assert not any(mabcs.decide(log, BEST).withheld for log in swe_bench_resamples(5, tries, graded))
 
 
 LIVE_MEANS = {"a": 0.4, "b": 0.85, "c": 0.9}
@@ -138,7 +246,9 @@ def test_loaded_evidence_does_not_count_toward_the_share_answered():
 
 def test_gaps_that_fall_at_random_may_be_certain_with_a_caveat():
     log, rng = fair_log(60_000), np.random.default_rng(1)
-    sampled = mabcs.decide(loaded(log.assign(reward=log["reward"].where(rng.random(len(log)) < 0.05))), BEST)
+    sparse = log.assign(reward=log["reward"].where(rng.random(len(log)) < 0.05))
+    assert mabcs.decide(loaded(sparse), BEST).certain
+    sampled = mabcs.decide(loaded(sparse.drop(columns="task")), BEST)
     assert sampled.certain and len(sampled.caveats) == 1 and "stop testing" not in words(sampled)
     halved = mabcs.decide(loaded(log[(log["arm"] == "dear") | (rng.random(len(log)) < 0.5)], task="task"), BEST)
     assert halved.certain and len(halved.caveats) == 1 and "you can stop testing" in words(halved)
@@ -151,25 +261,30 @@ def test_fair_logs_with_random_gaps_are_seldom_withheld():
         log = pd.DataFrame({"task": np.tile(np.arange(tasks), 2 * arms), "arm": np.arange(arms).repeat(2 * tasks)})
         chances = rng.beta(2, 1, tasks)[log["task"]] ** rng.uniform(0.2, 2, arms)[log["arm"]]
         log["reward"] = np.where(rng.random(len(log)) < rng.uniform(0.3, 1), rng.random(len(log)) < chances, np.nan)
-        log = log[rng.random(len(log)) < rng.uniform(0.4, 1, arms)[log["arm"]]].assign(cost=log["arm"] + 1)
+        was_run = rng.random((tasks, arms)) < rng.uniform(0.4, 1, arms)
+        log = log[was_run[log["task"], log["arm"]]].assign(cost=log["arm"] + 1)
         verdict = mabcs.decide(mabcs.Instance.from_frame(log, task="task"), BEST)
         assert verdict.caveats
         withheld.append(verdict.withheld)
     assert np.mean(withheld) < 0.01
 
 
-def test_an_arm_whose_logged_costs_are_all_zero_unless_its_price_is_given():
-    log = fair_log().assign(cost=np.repeat([0, 5], 4000))
-    verdict = mabcs.decide(loaded(log, costs=None), BEST)
-    assert verdict.certain and "cost of cheap is 0" in verdict.caveats[0] and "stop testing" not in words(verdict)
-    assert not mabcs.decide(loaded(log, costs={"cheap": 0}), BEST).caveats
+@pytest.mark.parametrize("unknown", [0, np.nan])
+@pytest.mark.parametrize("priced", [0, 3, 1999])
+def test_an_arm_that_a_log_leaves_unpriced_is_refused_unless_its_price_is_given(unknown, priced):
+    log = fair_log().assign(cost=np.repeat([1, unknown, 5], [priced, 4000 - priced, 4000]))
+    with pytest.raises(ValueError, match=r"\['cheap'\], price them with costs="):
+        loaded(log, costs=None)
+    assert loaded(log, costs={"cheap": 0}).costs.tolist() == [0, 5]
 
 
 def test_an_arm_after_the_reference_raises_no_caveat():
     log = pd.concat([fair_log(), rows("dearest", [0.5] * 1000).replace({"reward": {0: np.nan}})])
     arms = loaded(log, costs=COSTS | {"dearest": 9}, task="task")
     assert mabcs.decide(arms, BEST).withheld and not mabcs.decide(arms, mabcs.KnownReference("dear", 0.1)).caveats
-    arms = loaded(pd.concat([fair_log(), *[rows("dearest", [0.5] * 10)] * 2]), costs=COSTS | {"dearest": 9})
+    arms = loaded(
+        pd.concat([fair_log(), *[rows("dearest", [0.5] * 10)] * 2]), costs=COSTS | {"dearest": 9}, task="task"
+    )
     assert mabcs.decide(arms, BEST).withheld and not mabcs.decide(arms, mabcs.KnownReference("dear", 0.1)).caveats
 
 
@@ -180,12 +295,11 @@ def test_close_means_get_enough_digits():
     assert "its mean is 0.9995," in words(mabcs.decide(arms, BEST))
 
 
-def test_evidence_whose_verdict_would_be_withheld_is_warned_of():
-    with pytest.warns(UserWarning, match="would be withheld.*2,000 of 4,000"):
-        policy = mabcs.make_policy("cs-imed", COSTS, BEST, evidence=loaded(EASY_HALF, task="task"))
-    assert not policy.decide().caveats
-    with warnings.catch_warnings(action="error"):
-        mabcs.make_policy("cs-imed", COSTS, BEST, evidence=loaded(fair_log(), task="task"))
+def test_evidence_whose_verdict_would_be_withheld_is_refused():
+    for log, cause in [(EASY_HALF, "2,000 of 4,000"), (routed_log(), "faq")]:
+        with pytest.raises(ValueError, match=f"would be withheld.*{cause}"):
+            mabcs.make_policy("cs-imed", COSTS, BEST, evidence=loaded(log))
+    assert mabcs.make_policy("cs-imed", COSTS, BEST, evidence=loaded(fair_log())).received.tolist() == [4000, 4000]
 
 
 def test_one_lost_row_among_tries_that_nearly_all_pass_withholds_nothing():
@@ -217,7 +331,10 @@ def test_a_policy_says_that_its_evidence_is_not_compared_task_by_task():
 
 def test_categories_show_routing_unless_the_arms_are_paired():
     log = fair_log().assign(kind=["easy"] * 6000 + [None] * 2000)
-    assert_withheld(mabcs.decide(loaded(log, category="kind"), BEST), "(blank) is 50% of the tasks of dear, but 0%")
-    assert not mabcs.decide(loaded(log), BEST).caveats
-    assert not mabcs.decide(loaded(log, category="kind", task="task"), BEST).caveats
-    assert not mabcs.decide(loaded(log.assign(kind=log["task"] % 7), category="kind"), BEST).caveats
+    unpaired = log.drop(columns="task")
+    assert_withheld(
+        mabcs.decide(loaded(unpaired, category="kind"), BEST), "(blank) is 50% of the tasks of dear, but 0%"
+    )
+    assert not mabcs.decide(loaded(unpaired), BEST).caveats
+    assert not mabcs.decide(loaded(log, category="kind"), BEST).caveats
+    assert not mabcs.decide(loaded(unpaired.assign(kind=log["task"] % 7), category="kind"), BEST).caveats

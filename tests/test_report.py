@@ -46,7 +46,7 @@ def evaluation(tmp_path):
 def switch_on(tmp_path):
     def switch_on(table, columns=None, **parameters):
         table.to_csv(tmp_path / "my.csv", index=False)
-        own = read_own(tmp_path / "my.csv", columns, None, None, "utf-8", name_tasks=True)
+        own = read_own(tmp_path / "my.csv", columns, None, None, "utf-8", None)
         return Switch(own, **{"reference": "current"} | parameters)
 
     return switch_on
@@ -65,7 +65,7 @@ def said(switch):
     [
         ({}, "Yes: switch from current to cheap.", "is now 3,000. Switching would save 1,000 a month, or 33.3%"),
         ({"currency": "EUR", "volume": "2,000,000"}, "Yes", "save EUR 2,000 a month"),
-        ({"alpha": 0.019}, "Probably: cheap looks good enough", "That is not proof"),
+        ({"alpha": 0.02}, "Probably: cheap looks good enough", "That is not proof"),
         (
             {"alpha": 0.014},
             "Not yet: cheap may be",
@@ -221,7 +221,7 @@ def test_the_command_writes_a_page_that_opens_with_its_answer_and_a_failure_leav
     status, written = write_report(tmp_path, instance=tmp_path / "my.csv", **settings)
     text, html = words_of(written), written.read_text(encoding="utf-8")
     assert status == 0 and text.startswith("Yes: switch from current to mini ($0.15).")
-    parts = ["save $1,000 a month", names[0], "&lt;hard&gt; 5 points", "taken to name the task", str(date.today())]
+    parts = ["save $1,000 a month", names[0], "&lt;hard&gt; 5 points", str(date.today())]
     places = [text.index(part) for part in parts]
     assert places == sorted(places) and len(text.split()) < 600
     assert not re.search(rf'(src|href)="(?!data:)|<script|<link|Warning:.*Glyph|import |{tmp_path}', html)
@@ -296,9 +296,10 @@ def test_arms_to_exclude_may_arrive_as_one_string(exclude, evaluation):
     assert load_own(evaluation, None, exclude=exclude).names == ("current",)
 
 
-def test_a_warning_is_one_sentence(evaluation, capsys):
-    assert len(load_own(evaluation, None, exclude="[x] Poor")) == 3
-    assert capsys.readouterr().out.startswith("Warning: exclude has ['[x] Poor'], which is none of the names")
+def test_a_warning_is_one_sentence(tmp_path, capsys):
+    (tmp_path / "my.csv").write_text("arm,mean,cost\n[x] a,50,1\nb,60,1\nTotal,110,2\n")
+    assert load_own(tmp_path / "my.csv", None, exclude="[x] a", out_of="100").means.tolist() == [0.6]
+    assert capsys.readouterr().out.startswith("Warning: the row ['Total'] was left out")
 
 
 def test_the_figure_draws_each_loss_the_limit_and_the_pick():

@@ -103,7 +103,7 @@ class Instance:
 
         Args:
             frame: A table of arms, a log or a sheet, as in data/README.md. Named levels of its index count as columns.
-            **options: `costs`, `exclude` and the names of columns, as for `load_instance`.
+            **options: `costs`, `exclude`, `out_of` and the names of columns, as for `load_instance`.
 
         Returns:
             The instance.
@@ -166,6 +166,7 @@ class Instance:
         """
         instance = cls(saved["means"], saved["costs"], saved["names"], sigma=saved["sigma"], trials=saved["trials"])
         instance.distributions = [np.array(rows) for rows in zip(saved["values"], saved["probabilities"], strict=True)]
+        instance.origin = Origin(is_lost=True)
         return instance._lock()
 
     def _lock(self) -> Self:

@@ -72,9 +72,9 @@ def details(switch: Switch) -> list[str]:
         )
         if switch.answer == "probably":
             found.append(
-                f"""An ordinary test puts the loss at {switch.loss(row["one_look_loss"])} at most, which is good enough.
-                That is not proof: it is approximate, and misleads if you add tasks and look again. If you cannot run
-                more tasks, it is a fair guide."""
+                f"""A test for one look puts the loss at {switch.loss(row["one_look_loss"])} at most, which is good
+                enough. That is not proof, since it misleads if you add tasks and look again. If the number of tasks was
+                fixed beforehand and this is your only look, you can rely on it."""
             )
         if (pick := switch.verdict.arm) != candidate:
             found.append(f"{pick} would save {switch.money(bill - bills[pick])} a month, but is not proven yet.")

@@ -9,14 +9,14 @@ from numpy import ndarray
 
 from ...paper.checks import Arm
 from ..files.advice import Columns, Spelling, as_keywords
-from ..files.names import listed
 from ..files.origin import Origin
 from .by_task import Tasks
 
 # Two figures differ if chance cannot explain their gap, and if it is large enough to matter.
 STANDARD_ERRORS = 5
-LEAST_GAP_IN_MEANS = 0.01
-LEAST_GAP_IN_SHARES = 0.1
+LEAST_GAP = 0.01
+LEAST_GAP_IN_TRAFFIC = 0.1  # In the shares of a category, or of the live pulls that are answered.
+MOST_EXTRA_ROWS = 1.1  # One arm's rows a task, over another's.
 LEAST_PART = 30  # The mean of fewer tasks shows nothing: one failure among them may be many standard errors.
 
 
@@ -35,42 +35,42 @@ class Caveat(NamedTuple):
 
 def find_caveats(origin: Origin, arms: Sequence[Arm], tasks: Tasks | None, paired: bool = False) -> list[Caveat]:
     """The caveats on a verdict among these arms. Notebook 16 shows them too, so they say neither arm nor trial."""
-    found = [*_ungraded(origin, arms)]
+    if origin.is_lost:
+        text = "This comes from a saved result, which does not record how its rewards came about. Use the log itself."
+        return [Caveat(text, withholds=True)]
+    found: list[Caveat] = []
+    if origin.rows_a_task is not None:
+        found += _uneven_rows(origin.rows_a_task[list(arms)])
+    if origin.task_column and not tasks:
+        text = (
+            f"The column {origin.task_column!r} repeats values under one name, so rows may not be separate tasks."
+            " If it holds categories, name it as the category. If it holds tasks, say so:"
+        )
+        found.append(Caveat(text, withholds=True, columns={"task": origin.task_column}))
+    found += _ungraded(origin, arms)
     if tasks:
-        found += [*_gaps(tasks, arms), *_retries(tasks, arms)]
+        found += [*_gaps(tasks, arms), *_retries(tasks, arms), *_unlike_tries(tasks, arms)]
     if origin.categories is not None and not paired:
         found += _routing(origin.categories, arms)
-    for column, repeating_arms in origin.repeats:
-        if repeating_arms.isdisjoint(arms):
-            continue
-        text = (
-            f"The column {column!r} repeats a value under one name, but each row was counted as a task of its own. "
-            "If it holds categories, name the column of tasks, or drop it. Otherwise name it:"
-        )
-        found.append(Caveat(text, withholds=True, columns={"task": column}))
-    if free := [arm for arm in arms if arm in origin.free]:
-        found.append(
-            Caveat(f"Every logged cost of {listed(free)} is 0. Give the true price with costs={{name: price}}.")
-        )
     return found
 
 
-def _differ(gap: ndarray, variance: ndarray, least: float) -> ndarray:
+def _differ(gap: ndarray, variance: ndarray, least: float = LEAST_GAP) -> ndarray:
     return (abs(gap) > least) & (gap**2 > STANDARD_ERRORS**2 * variance)
 
 
-def _means_differ(part_means: ndarray, sizes: ndarray, means: ndarray, variances: ndarray) -> ndarray:
-    """Whether each arm's mean on a part of its tasks differs from its mean on all."""
-    return (sizes >= LEAST_PART) & _differ(part_means - means, variances / sizes, LEAST_GAP_IN_MEANS)
+def _means_differ(gaps: ndarray, sizes: ndarray | int, variances: ndarray) -> ndarray:
+    """Whether each arm's gap in means, on a part of its tasks, is a real one."""
+    return (sizes >= LEAST_PART) & _differ(gaps, variances / sizes)
 
 
-def _shares_differ(parts: ndarray, wholes: ndarray) -> bool:
+def _shares_differ(parts: ndarray, wholes: ndarray, least: float) -> bool:
     """Whether some two arms' shares differ."""
     shares = parts / wholes
     for arm in range(len(shares)):
         pooled = (parts + parts[arm]) / (wholes + wholes[arm])
         variance = pooled * (1 - pooled) * (1 / wholes + 1 / wholes[arm])
-        if _differ(shares - shares[arm], variance, LEAST_GAP_IN_SHARES).any():
+        if _differ(shares - shares[arm], variance, least).any():
             return True
     return False
 
@@ -80,8 +80,8 @@ def _routing(rewards: pd.DataFrame, arms: Sequence[Arm]) -> Iterator[Caveat]:
     counts = rewards[rewards["arm"].isin(arms)].groupby(["category", "arm"]).size().unstack(fill_value=0)
     totals = counts.sum()
     shares = counts / totals
-    for category, row in shares[shares.max(axis=1) > LEAST_GAP_IN_SHARES].iterrows():  # No other can differ.
-        if _shares_differ(counts.loc[category].to_numpy(), totals.to_numpy()):
+    for category, row in shares[shares.max(axis=1) > LEAST_GAP_IN_TRAFFIC].iterrows():  # No other can differ.
+        if _shares_differ(counts.loc[category].to_numpy(), totals.to_numpy(), LEAST_GAP_IN_TRAFFIC):
             text = (
                 f"The category {category} is {row.max():.0%} of the tasks of {row.idxmax()}, but {row.min():.0%} of "
                 f"those of {row.idxmin()}. Run them on the same tasks, or decide for each category apart."
@@ -92,13 +92,13 @@ def _routing(rewards: pd.DataFrame, arms: Sequence[Arm]) -> Iterator[Caveat]:
 
 def _ungraded(origin: Origin, arms: Sequence[Arm]) -> Iterator[Caveat]:
     """Rewards that are missing may be the bad ones."""
-    used = [arm for arm in arms if origin.rows[arm]]
-    rows = origin.rows[used].to_numpy()
-    graded = origin.graded[used].to_numpy()
+    counts = pd.DataFrame({"rows": origin.rows, "graded": origin.graded}, list(arms)).query("rows > 0")
+    used = counts.index
+    rows, graded = counts.to_numpy().T
     shares = graded / rows
     if (shares == 1).all():
         return
-    is_biased = _shares_differ(graded, rows)
+    is_biased = _shares_differ(graded, rows, LEAST_GAP_IN_TRAFFIC if origin.is_live else LEAST_GAP)
     missing = "pulls are unanswered" if origin.is_live else "rows are ungraded"
     text = f"{(rows - graded).sum():,} of {rows.sum():,} {missing}."
     if is_biased:
@@ -127,7 +127,7 @@ def _gaps(tasks: Tasks, arms: Sequence[Arm]) -> Iterator[Caveat]:
         shared, sums = tasks.shared_with(other)
         sizes = np.maximum(shared, 1)
         is_fuller = tasks.counts >= tasks.counts[other]
-        is_biased = is_fuller & _means_differ(sums / sizes, sizes, means, variances)
+        is_biased = is_fuller & _means_differ(sums / sizes - means, sizes, variances)
         if is_biased.any():
             arm = int(is_biased.argmax())
             text += (
@@ -154,7 +154,7 @@ def _retries(tasks: Tasks, arms: Sequence[Arm]) -> Iterator[Caveat]:
     sizes = least_tried.size().to_numpy()
     part_means = least_tried.mean().to_numpy()
     means, variances = _moments(tasks)
-    is_biased = _means_differ(part_means, sizes, means, variances)
+    is_biased = _means_differ(part_means - means, sizes, variances)
     arm = int(np.argmax(is_biased if is_biased.any() else sizes < tasks.counts))
     text = (
         f"Tasks have unequal numbers of tries: {arms[arm]} scores {part_means[arm]:.3f} on the {sizes[arm]:,} with the "
@@ -162,6 +162,32 @@ def _retries(tasks: Tasks, arms: Sequence[Arm]) -> Iterator[Caveat]:
         "the first try, or the last with the cost of them all."
     )
     yield Caveat(text, bool(is_biased.any()))
+
+
+def _uneven_rows(rows_a_task: pd.Series) -> Iterator[Caveat]:
+    """Several rows of one task may be tries, an agent's calls or a stale run, and each needs another sum."""
+    if rows_a_task.max() > MOST_EXTRA_ROWS * rows_a_task.min():
+        text = (
+            f"{rows_a_task.idxmax()} has {rows_a_task.max():.3g} rows a task, but {rows_a_task.idxmin()} has "
+            f"{rows_a_task.min():.3g}. Make one row of each task, from by = log.groupby(['task', 'arm']). "
+            "For an agent's calls or for retries: by.agg({'reward': 'last', 'cost': 'sum'}). "
+            "For a run that was resumed: by.last(). For separate tries: by[['reward', 'cost']].mean()."
+        )
+        yield Caveat(text, withholds=True)
+
+
+def _unlike_tries(tasks: Tasks, arms: Sequence[Arm]) -> Iterator[Caveat]:
+    """Tries of one task are alike. Rows that are not may be metrics, filters or retries."""
+    for arm, rows in tasks.table[tasks.table["tries"] > 1].groupby("arm"):
+        changes = rows["last"] - rows["first"]
+        if _means_differ(changes.mean(), len(changes), changes.var(ddof=0)):
+            text = (
+                f"On {len(rows):,} tasks with several rows, {arms[arm]} scores {rows['first'].mean():.3f} in the first "
+                f"and {rows['last'].mean():.3f} in the last. They may be metrics, filters or retries, and not like "
+                "tries. Keep the one row of each task that counts."
+            )
+            yield Caveat(text, withholds=True)
+            return
 
 
 def _moments(tasks: Tasks) -> tuple[ndarray, ndarray]:

@@ -5,7 +5,6 @@ Every observation gets an Exp(1) weight. Each arm also gets a reward of 1 and on
 """
 
 from collections.abc import Sequence
-from statistics import NormalDist
 
 import numpy as np
 
@@ -63,13 +62,3 @@ def shares_optimal(draws: np.ndarray, arms: Sequence[Arm], constraint: Constrain
     feasible = feasible_in(draws, arms, constraint)
     winners = np.where(feasible.any(axis=1), feasible.argmax(axis=1), len(arms))
     return np.bincount(winners, minlength=len(arms) + 1) / len(draws)
-
-
-def one_look_losses(draws: np.ndarray, first_gate: int, delta: float) -> np.ndarray:
-    """Each arm's mean loss against the best other gate, plus z deviations. It means nothing without such a gate."""
-    gates = np.pad(draws[:, first_gate:], [(0, 0), (2, 0)])  # So that there are always two.
-    second, best = np.sort(gates)[:, -2:, None].swapaxes(0, 1)
-    rivals = np.where(draws == best, second, best)
-    z = -NormalDist().inv_cdf(delta / max(draws.shape[1] - 1, 1))
-    losses = 1 - draws / np.maximum(rivals, SLACK)
-    return losses.mean(axis=0) + z * losses.std(axis=0)

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ...paper.checks import whole_number
+from ...paper.checks import InputError, whole_number
 from ...paper.constraints import Constraint
 from ...paper.instance import Instance
 from ...paper.policies.rule import Rule
@@ -16,6 +16,8 @@ from ..files.origin import Origin
 from ..router.evidence import NOT_LOADED, Loaded
 from .chances import DRAWS, beta_draws, instance_draws, shares_optimal
 from .verdict import Verdict
+
+MOST_DRAWS = 1_000_000
 
 
 def decide(instance: Instance, constraint: Constraint, delta: float = 0.01) -> Verdict:
@@ -48,16 +50,20 @@ def bootstrap_optimal_arm(
     """Each arm's chance of being optimal, by the Bayesian bootstrap. It is a guide, and no guarantee.
 
     Args:
-        instance: An evaluation, as for `decide`.
+        instance: An evaluation, as for `decide`. It is refused if its verdict is withheld.
         constraint: What is good enough.
-        resamples: The number of draws.
+        resamples: The number of draws, up to a million.
         seed: The seed of the draws. With the defaults, the chances are those of `decide`.
 
     Returns:
         The chances by arm, likeliest first, for the arms that have any.
     """
-    arms = decide(instance, constraint).arms
-    draws = instance_draws(instance, whole_number("resamples", resamples), whole_number("seed", seed, 0, math.inf))
+    verdict = decide(instance, constraint)
+    if verdict.withheld:
+        raise InputError(verdict.paragraphs[0])
+    arms = verdict.arms
+    resamples = whole_number("resamples", resamples, high=MOST_DRAWS)
+    draws = instance_draws(instance, resamples, whole_number("seed", seed, 0, math.inf))
     shares = shares_optimal(draws, arms, constraint)
     chances = pd.Series(shares, [*arms, "(none is feasible)"], name="share").rename_axis("arm")
     return chances[chances > 0].sort_values(ascending=False, kind="stable")

@@ -16,23 +16,22 @@ if TYPE_CHECKING:
 
 def paragraphs(verdict: "Verdict", spell: Spelling = as_keywords) -> list[str]:
     """See `Verdict.paragraphs`. `spell` writes the columns that the reader should name."""
-    parts = [advice(verdict), _safety(verdict), _cheaper(verdict), _next_step(verdict), *notes(verdict, spell)]
-    return [part for part in parts if part]
-
-
-def notes(verdict: "Verdict", spell: Spelling) -> list[str]:
-    """The caveats, and any hint."""
-    found = [f"Caveat: {caveat.worded(spell)}" for caveat in verdict.concerns]
-    if verdict.origin and (column := verdict.origin.task_column):
-        found.append(f"Hint: naming the column of tasks, as in {spell({'task': column})}, would sharpen the verdict.")
+    if verdict.withheld:
+        causes = sorted(verdict.concerns, key=lambda caveat: not caveat.withholds)
+        first, *others = (caveat.worded(spell) for caveat in causes)
+        return [f"The verdict is withheld. {first}", *map("Caveat: {}".format, others), advice(verdict)]
+    parts = [advice(verdict), _safety(verdict), _cheaper(verdict), _next_step(verdict)]
+    parts += [f"Caveat: {caveat.worded(spell)}" for caveat in verdict.concerns]
     if verdict.origin and verdict.origin.has_evidence:
-        found.append("Hint: loaded evidence is not compared task by task, so an evaluation's own verdict may be surer.")
-    return found
+        parts.append("Loaded evidence is not compared task by task, so an evaluation's own verdict may be surer.")
+    return [part for part in parts if part]
 
 
 def advice(verdict: "Verdict") -> str:
     """What to use, and what that saves."""
     chosen = verdict.position
+    if verdict.withheld:
+        return "No switch is advised. See to that first, and then decide again."
     if chosen is None:
         can_judge = verdict.threshold >= 0 and verdict.is_tried.any()
         return "No arm looks good enough." if can_judge else "There is no reward yet to judge by."
@@ -62,10 +61,6 @@ def _yardstick(verdict: "Verdict") -> str:
 
 def _safety(verdict: "Verdict") -> str:
     chosen = verdict.position
-    if verdict.withheld and verdict.origin and verdict.origin.is_live:
-        return "The verdict is withheld: the arms have had different shares of their pulls answered."
-    if verdict.withheld:
-        return "The verdict is withheld: the data looks biased, as a caveat below says, so it proves nothing."
     if chosen is None:
         return ""
     at_risk = f"at a risk of {100 * verdict.delta:g}%"
@@ -85,7 +80,7 @@ def _safety(verdict: "Verdict") -> str:
 
 
 def _cheaper(verdict: "Verdict") -> str:
-    if verdict.position is None or verdict.withheld:
+    if verdict.position is None:
         return ""
     is_open = verdict.is_cheaper_and_open
     if not is_open.any():
@@ -100,9 +95,6 @@ def _next_step(verdict: "Verdict") -> str:
     if verdict.certain:
         ending = ": you can stop testing" if verdict.allows_stopping else ", but only if each caveat below is harmless"
         return f"That is certain, at a risk of {100 * verdict.delta:g}%{ending}."
-    if verdict.withheld:
-        remedy = "Wait for the rest" if verdict.origin and verdict.origin.is_live else "Mend the data first"
-        return f"That is not certain. {remedy}, and then decide again."
     untried = [arm for arm in compress(verdict.arms, ~verdict.is_tried) if arm in verdict.to_test]
     if untried:
         return f"That is not certain. First try {listed(untried)}."

@@ -19,7 +19,7 @@ from . import sentences
 from .by_intervals import IntervalTest
 from .by_task import PairedTest, tasks_of
 from .caveats import find_caveats
-from .chances import feasible_in, one_look_losses, shares_optimal
+from .chances import feasible_in, shares_optimal
 from .next_run import Plan, tasks_to_add
 
 LINE_WIDTH = 110
@@ -35,7 +35,8 @@ class Verdict:
     Attributes:
         arm (str | int | None): The arm to use now. It is the cheapest that is safe, or that looks feasible and is not
             ruled out. Failing that, it is the best-looking one that is not ruled out. It is None if no arm looks like
-            meeting a fixed threshold, or if there is no reward to judge by.
+            meeting a fixed threshold, or if there is no reward to judge by. If the verdict is withheld, it is the known
+            reference, or else None.
         certain (bool): Whether `arm` is proven to be the optimal arm.
         safe (str | int | None): The cheapest arm that is proven good enough, or None.
         threshold (float): The threshold, by the observed means.
@@ -94,7 +95,7 @@ class Verdict:
 
     def _choose(self) -> int | None:
         """The position of the arm to use now."""
-        if self.certain:
+        if self.certain or self.withheld:
             return None if self.safe is None else self.arms.index(self.safe)
         can_judge = self.threshold >= 0  # Not so while no gate has a reward.
         is_open = self.is_tried & ~self._test.ruled_out & can_judge
@@ -111,21 +112,34 @@ class Verdict:
             return math.nan
         return 1.0 if self.withheld and not self.is_safe[arm] else self._test.worst_loss(arm)
 
+    def _one_look_loss(self, arm: int, worst: float) -> float:
+        from . import one_look  # SciPy is slow to import, and only the table needs it.
+
+        if self.withheld or math.isnan(worst):
+            return worst
+        best_first = np.argsort(-self.means)
+        gates = best_first[self._is_gate[best_first] & (best_first != arm)]
+        chance = self.delta / max(len(self.arms) - 1, 1)
+        if self._shared_tasks:
+            tails = one_look.paired_tails(self._shared_tasks, arm, gates, chance)
+        else:
+            tails = one_look.unpaired_tails(self.trials, np.nan_to_num(self.means), arm, gates)
+        return one_look.one_look_loss(tails, chance, worst)
+
     @cached_property
     def chances(self) -> pd.DataFrame:
-        """Each arm's chance of being `optimal`, and of being `feasible`, and its likely `loss` at most, by position."""
+        """Each arm's chance of being `optimal`, and of being `feasible`, by position."""
         draws = self._draws()[:, : len(self.arms)]
         optimal = shares_optimal(draws, self.arms, self.constraint)[:-1]
         feasible = feasible_in(draws, self.arms, self.constraint).mean(axis=0)
-        loss = one_look_losses(draws, self._terms.first_gate, self.delta)
-        return pd.DataFrame({"optimal": optimal, "feasible": feasible, "loss": loss})
+        return pd.DataFrame({"optimal": optimal, "feasible": feasible})
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row an arm, cheapest first: `arm`, `cost`, `trials` and `mean`; its interval, `low` to `high`; its
         `status`, which is "ruled out", "open" or "optimal"; its `chance` of being optimal; whether it is `safe`; its
         `worst_loss`, the least α at which it would be safe (NaN with a fixed threshold); its `chance_feasible`; and
-        its `one_look_loss`, an ordinary bound for an evaluation whose size was fixed, which is approximate."""
+        its `one_look_loss`, a tighter bound that holds only if the evaluation's size was fixed beforehand."""
         worst = np.array([self.worst_loss(arm) for arm in range(len(self.arms))])
         status = np.where(self._test.ruled_out, "ruled out", "open")
         if self.certain and self.position is not None:
@@ -142,7 +156,7 @@ class Verdict:
             "safe": self.is_safe,
             "worst_loss": worst,
             "chance_feasible": self.chances["feasible"],
-            "one_look_loss": worst if self.withheld else np.clip(self.chances["loss"].to_numpy(), 0, worst),
+            "one_look_loss": [self._one_look_loss(arm, loss) for arm, loss in enumerate(worst)],
         }
         return pd.DataFrame(columns)
 
