@@ -1,7 +1,9 @@
 """Pulls in flight, silent arms, exclusions and evidence."""
 
+import sys
 import warnings
 from collections import Counter, deque
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -265,13 +267,37 @@ def test_while_a_reference_with_no_reward_is_excluded_the_others_are_judged_agai
     assert "large" in serve(policy, 5000)
 
 
-def test_evidence_finds_its_arm_by_its_text_or_is_warned_of():
+def test_evidence_finds_its_arm_by_its_text_or_is_refused():
     known = mabcs.Instance([0.5, 0.9], [1, 5], ["101", "Big"], trials=[10, 20])
     assert mabcs.make_policy("cs-imed", {101: 1, 102: 5}, BEST, evidence=known).received.tolist() == [10, 0]
-    with pytest.warns(UserWarning, match=r"evidence has \['101', 'Big'\]"):
+    with pytest.raises(ValueError, match=r"evidence has \['101', 'Big'\]"):
         mabcs.make_policy("cs-imed", COSTS, BEST, evidence=known)
-    with pytest.warns(UserWarning, match=r"evidence has \['Big'\]"):
+    with pytest.raises(ValueError, match=r"evidence has \['Big'\]"):
         mabcs.make_policy("cs-imed", {"101": 1, "big": 5}, BEST, evidence=known)
+
+
+@pytest.mark.parametrize("name", ["pe-cs", "cs-ts"])
+def test_sixteen_threads_share_a_router(name):
+    policy = mabcs.make_policy(name, COSTS, BEST, 100_000, seed=0)
+
+    def work(thread):
+        excluded = ["medium"] if thread % 4 == 0 else []
+        for request, luck in enumerate(np.random.default_rng(thread).random(1500)):
+            arm = policy.select(excluded)
+            assert arm not in excluded
+            policy.update(arm, luck < MEANS[arm])
+            if request % 100 == 0:
+                mabcs.policy_from_json(policy.to_json())
+
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(16) as pool:
+            list(pool.map(work, range(16)))
+    finally:
+        sys.setswitchinterval(usual)
+    assert policy.sent.sum() == policy.received.sum() == 24_000
+    assert policy.sent[0] < 1200  # One thread gives pe-cs 280 or 942 pulls of it.
 
 
 def test_the_warning_for_a_rarely_graded_arm_names_the_remedy():

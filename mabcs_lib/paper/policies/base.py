@@ -41,7 +41,8 @@ class Policy(Rule):
         Returns:
             The arm's name.
         """
-        return self.arms[self._server.select(exclude)]
+        with self._server.lock:
+            return self.arms[self._server.select(exclude)]
 
     def update(self, arm: Arm, reward: float) -> None:
         """Report one reward, at any time and in any order. One that was never selected counts too.
@@ -50,7 +51,8 @@ class Policy(Rule):
             arm: The arm's name.
             reward: From 0 to 1, unless the policy has a `sigma`.
         """
-        self._server.update(arm, reward)
+        with self._server.lock:
+            self._server.update(arm, reward)
 
     def evidence(self, loaded: bool = True) -> pd.DataFrame:
         """What the policy knows, for `make_policy(evidence=)`. It does not say how many pulls are unanswered.
@@ -61,7 +63,8 @@ class Policy(Rule):
         Returns:
             The columns arm, trials and mean, for the arms that have a reward.
         """
-        return evidence_table(self, self._server.loaded, loaded)
+        with self._server.lock:
+            return evidence_table(self, self._server.loaded, loaded)
 
     def decide(self, delta: float = 0.01) -> Verdict:
         """The verdict on the rewards so far. It is safe to ask as often as you like.
@@ -72,15 +75,18 @@ class Policy(Rule):
         Returns:
             The verdict. It has a caveat while pulls are unanswered.
         """
-        return live_verdict(self, self._server.loaded, delta)
+        with self._server.lock:
+            return live_verdict(self, self._server.loaded, delta)
 
     def to_frame(self) -> pd.DataFrame:
         """Each arm's pulls, rewards, mean, status and 95% interval (Wilson's). Only `decide` is safe to stop on."""
-        return arm_table(self, self._server.traffic.silent)
+        with self._server.lock:
+            return arm_table(self, self._server.traffic.silent)
 
     def to_json(self) -> str:
         """The whole policy, random stream included, as text for `policy_from_json`."""
-        return saved_policies.as_json(self, self._server)
+        with self._server.lock:
+            return saved_policies.as_json(self, self._server)
 
     def resume_from(self, saved: dict[str, Any]) -> None:
         """The last step of `policy_from_json`: take over `saved`, the parsed text."""

@@ -5,7 +5,7 @@ import pandas as pd
 
 from ...paper.checks import Arm, plain, real_number, unit_reward, whole_number
 from ...paper.policies.rule import Rule
-from ..files.names import miscased, spelling, warn_of
+from ..files.names import refuse_strangers, spelling, unmatched
 
 COLUMNS = ["arm", "trials", "mean"]
 Loaded = dict[Arm, tuple[int, float]]  # The trials and the reward sum of each arm that a rule was started with.
@@ -28,7 +28,10 @@ def load_evidence(rule: Rule, rows: pd.DataFrame) -> Loaded:
 
     # An arm that is not on offer is retired, unless that looks like a mistake.
     offered = list(rule.offered_costs)
-    warn_of(miscased(loaded, offered) if loaded.keys() & offered else list(loaded), "evidence", offered)
+    retired = unmatched(loaded, offered)
+    folded = {name.casefold() for name in arms}
+    miscased = [arm for arm in retired if spelling(arm).casefold() in folded]
+    refuse_strangers(miscased if len(retired) < len(loaded) else retired, "evidence", offered)
     for position, arm in enumerate(rule.arms):
         trials, total = loaded.get(arm, NOT_LOADED)
         if trials:

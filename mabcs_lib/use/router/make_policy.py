@@ -2,14 +2,13 @@
 
 import inspect
 import json
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...paper.checks import Arm
+from ...paper.checks import Arm, InputError
 from ...paper.constraints import Constraint, constraint_from_dict
 from ...paper.instance import Instance
 from ...paper.policies.base import Policy
@@ -44,7 +43,7 @@ def make_policy(
         sigma: The standard deviation of Gaussian rewards. None means rewards from 0 to 1.
         evidence: What is known already: an instance with trials, or a table like `Policy.evidence()`. An arm in it
             that is not in `costs` is retired. Only trials and means are taken, so the policy's verdicts know nothing
-            of shared tasks or of the instance's caveats. If the instance's own verdict is withheld, there is a warning.
+            of shared tasks or of the instance's caveats. An instance whose own verdict is withheld is refused.
         **options: `kappa` for the elimination policies, `m` for "cs-etc", `doubt` for "cs-imed" and `delta` for
             "cs-lucb". The classes in `mabcs_lib.policies` explain them.
 
@@ -59,23 +58,25 @@ def make_policy(
     if isinstance(made, CompiledPolicy):
         made.spot_check()
     if isinstance(evidence, Instance) and evidence.trials is not None:
-        _warn_of_bias(evidence, made)
+        _refuse_bias(evidence, made)
         evidence = evidence.to_frame().assign(trials=evidence.trials)
     if isinstance(evidence, pd.DataFrame):
         made.start_from(evidence)
     elif evidence is not None:
         raise ValueError(f"evidence must be an instance with trials, or a table of arm, trials and mean: {evidence!r}")
+    made._server  # noqa: B018  Made now, so that two threads cannot each make one.
     return made
 
 
-def _warn_of_bias(evidence: Instance, policy: Policy) -> None:
+def _refuse_bias(evidence: Instance, policy: Policy) -> None:
     unused = unmatched(evidence.names, policy.arms)
     arms = [arm for arm in evidence.names if arm not in unused]
     if evidence.origin and arms:
-        for caveat in find_caveats(evidence.origin, arms, tasks_of(evidence.origin, arms)):
+        tasks = tasks_of(evidence.origin, arms)
+        paired = tasks is not None and tasks.overlaps(0) is not None
+        for caveat in find_caveats(evidence.origin, arms, tasks, paired):
             if caveat.withholds:
-                text = f"a verdict on this evidence would be withheld, but the policy will trust it. {caveat.worded()}"
-                warnings.warn(text, stacklevel=3)
+                raise InputError(f"evidence is refused, since a verdict on it would be withheld. {caveat.worded()}")
 
 
 def policy_to_json(policy: Policy) -> str:

@@ -7,6 +7,7 @@
 """
 
 import warnings
+from threading import RLock
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,7 @@ class Server:
         self.replans = replans  # Whether a block may be dropped, because the rule would make up for it.
         self.positions = {arm: position for position, arm in enumerate(rule.arms)}
         self.reference = len(rule.arms) - 1 if isinstance(rule.constraint, KnownReference) else None
+        self.lock = RLock()
         self.loaded: Loaded = {}
         self.traffic = Traffic.none_yet(len(rule.arms))
         self.barred: set[int] = set()  # The arms that the latest request may not go to.
