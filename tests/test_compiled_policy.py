@@ -1,6 +1,7 @@
 """A reader's rule as one compiled function."""
 
 import random
+import types
 import warnings
 
 import joblib
@@ -202,8 +203,7 @@ def test_a_helpers_signature_and_the_librarys_functions_are_kept():
 
     highest_mean = mabcs.bounds.highest_mean
     rule = mabcs.compiled_policy(lambda seen, rng: whole(1 + highest_mean(0.5, 0.01)))
-    with pytest.warns(UserWarning, match="gives 1 when compiled, but 1.57"):
-        assert pulls_of(rule) == [0, 100, 0]
+    assert pulls_of(rule) == [0, 100, 0]
 
 
 UNPACKED = "counts, means, costs, t, horizon, g, gate, threshold, sigma = seen"
@@ -237,11 +237,29 @@ def test_a_random_stream_other_than_rng_is_refused_even_in_a_rare_branch(draw):
 
 
 @pytest.mark.parametrize("log_term", ["-np.log(seen.horizon**-2)", "np.log(seen.t**4)"])
-def test_integers_that_compile_to_another_value_are_warned_of(log_term):
+@pytest.mark.parametrize("horizon", [60_000, 10**6])
+def test_integers_that_compile_to_another_value_are_refused(log_term, horizon):
     upper = f"np.minimum(seen.means + np.sqrt({log_term} / seen.counts), 1)"
     source = f"def rule(seen, rng):\n upper = {upper}\n return np.argmax(upper >= seen.g * upper.max())"
-    with pytest.warns(UserWarning, match="rule gives .* when compiled"):
-        mabcs.sweep(THREE_ARMS, BEST, without_a_file(source, "rule")[0], [100, 60_000], 1)
+    with pytest.raises(ValueError, match=r"rule gives .* when compiled"):
+        mabcs.sweep(THREE_ARMS, BEST, without_a_file(source, "rule")[0], [100, horizon], 1)
+
+
+def test_a_rate_of_exploring_that_compiles_to_zero_is_refused_live_too():
+    rule, _ = without_a_file("def rule(seen, rng): return int(rng.random() < 100 * seen.t ** -1)", "rule")
+    with pytest.raises(ValueError, match="gives 0 when compiled, but 1 in Python"):
+        new_policy(rule, THREE_ARMS, BEST, None)
+
+
+def test_a_division_by_zero_that_only_python_refuses_is_played():
+    assert pulls_of(without_a_file("def rule(seen, rng): return int(1 / seen.sigma > 0)", "rule")[0]) == [0, 100, 0]
+
+
+def test_a_modules_value_cannot_be_frozen_and_is_refused():
+    settings = types.ModuleType("settings")
+    settings.C = 1
+    with pytest.raises(ValueError, match=r"reads settings\.C"):
+        without_a_file("def rule(seen, rng): return settings.C", "rule", settings=settings)
 
 
 def test_rules_that_agree_with_python_get_no_warning():

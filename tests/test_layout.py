@@ -143,6 +143,15 @@ def test_a_cache_that_goes_bad_after_the_import_does_not_stop_a_run(copy):
     assert printed_by(f"{spoil}; {ROUTE}", copy, NUMBA_CACHE_DIR=str(copy / "cache")) == "a\n"
 
 
+def test_an_empty_index_in_the_cache_is_rebuilt(copy):
+    printed_by(ROUTE, copy)
+    indexes = list(copy.rglob("*.nbi"))
+    for index in indexes:
+        index.write_bytes(b"")
+    assert printed_by(ROUTE, copy) == "a\n"
+    assert indexes and all(index.stat().st_size for index in indexes)
+
+
 def test_code_renames_the_kernels_but_prose_and_an_editors_lock_do_not(copy):
     path, stamps = copy / "mabcs_lib/paper/policies/index.py", []
     (path.parent / ".#imed.py").symlink_to("nowhere")

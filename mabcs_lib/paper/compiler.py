@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 from numba import njit
@@ -26,8 +27,11 @@ class _OptionalCache(caching.FunctionCache):
     """Numba's cache, but a full or locked disk only costs the time to compile."""
 
     def load_overload(self, *arguments: Any) -> Any:
-        with suppress(OSError):
+        try:
             return super().load_overload(*arguments)
+        except (OSError, EOFError, UnpicklingError):
+            with suppress(OSError):
+                self.flush()  # A new index, in place of one that a full disk cut short.
 
     def save_overload(self, *arguments: Any) -> None:
         with suppress(OSError):

@@ -3,7 +3,6 @@
 import linecache
 import re
 import traceback
-import warnings
 from collections.abc import Callable
 from numbers import Integral
 from types import CodeType, FunctionType
@@ -78,7 +77,7 @@ class CompiledPolicy(IndexPolicy):
         return int(position)
 
     def spot_check(self) -> None:
-        """Refuse a function that does not compile, and warn if it differs from plain Python at some made-up states."""
+        """Refuse a function that does not compile, or that differs from plain Python at some made-up states."""
         arms = len(self.arms)
         rng = np.random.default_rng(0)
         for t in np.geomspace(arms, max(self.horizon or LONG_RUN, arms), TIMES).repeat(TRIES).astype(int).tolist():
@@ -89,15 +88,12 @@ class CompiledPolicy(IndexPolicy):
             if isinstance(compiled, NumbaError | UnsupportedBytecodeError):
                 raise self.explained(compiled, seen)
             in_python = _outcome(self.in_python, seen, seed)
-            both_fail = isinstance(compiled, Exception) and isinstance(in_python, Exception)
-            if shown(compiled) != shown(in_python) and not both_fail:
-                warnings.warn(
+            if _differ(compiled, in_python):
+                raise InputError(
                     f"at a made-up state with t = {t:,}, {self.name} gives {shown(compiled)} when compiled, but "
                     f"{shown(in_python)} in Python. Compiled integers overflow, and their negative powers are 0, so "
-                    "write float(seen.t) ** 4. Sorts may also break ties another way",
-                    stacklevel=3,
+                    "write float(seen.t) ** 4. To break ties alike, sort with kind='mergesort'"
                 )
-                return
 
     def explained(self, error: Exception, seen: Seen) -> InputError:
         """The compiled function's `error` on what it has `seen`, cut down to its cause and the line at fault."""
@@ -131,12 +127,21 @@ def _outcome(function: Callable[..., Any], seen: Seen, seed: Any) -> Any:
         return error
 
 
+def _differ(compiled: Any, in_python: Any) -> bool:
+    """Whether two outcomes show that compiling changed a rule."""
+    if not isinstance(in_python, Exception):
+        return isinstance(in_python, Integral) and compiled != in_python
+    # Python refuses 1 / 0 and log(0), which are rightly infinite when compiled. Its other faults are of integers.
+    is_infinity = isinstance(in_python, ZeroDivisionError | ValueError) and "integer" not in str(in_python)
+    return not is_infinity and not isinstance(compiled, Exception)
+
+
 def compiled_policy(function: Callable[[Seen, np.random.Generator], Any]) -> type[CompiledPolicy]:
     """Turn a rule that decides pull by pull into a policy, which Numba compiles. Use it as a decorator.
 
     The policy pulls each arm once, and then asks the function before every pull. It takes every variant and every law
-    of rewards. It may call plain helpers. Outside variables and helpers keep the values that they have now, but a
-    module's attributes do not. Before a simulation or live use, it is compared with plain Python at some states.
+    of rewards. It may call plain helpers. Outside variables and helpers keep the values that they have now.
+    Before a simulation or live use it is compared with plain Python at some states, and refused if the two differ.
 
     Args:
         function: Takes a `Seen` and a NumPy random generator, and returns the position of the arm to pull.

@@ -8,6 +8,7 @@ import random
 import sys
 from collections.abc import Iterator
 from copy import deepcopy
+from inspect import ismodule
 from itertools import pairwise
 from types import CellType, CodeType, FunctionType
 from typing import Any
@@ -45,7 +46,7 @@ class Freezer:
         self.attributes: set[str] = set()
 
     def freeze(self, value: Any) -> Any:
-        """The value as it is now. A module stays itself, so its attributes are not frozen."""
+        """The value as it is now."""
         function = getattr(value, "py_func", value)
         if isinstance(function, FunctionType) and is_readers(function.__module__):
             return self.copies.get(function) or self._copy(function, value)
@@ -77,7 +78,7 @@ class Freezer:
         return copy
 
     def _outside(self, function: FunctionType) -> dict[str, Any]:
-        """The outside values that a function reads, by name. A random stream among them is refused."""
+        """The outside values that a function reads, by name. Those that cannot be frozen are refused."""
         cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
         values = {name: cell.cell_contents for name, cell in cells if cell != CellType()}
         for step, following in pairwise(_instructions(function.__code__)):
@@ -86,13 +87,16 @@ class Freezer:
                 self.attributes.add(name)
             if step.opname == "LOAD_GLOBAL" and name in function.__globals__:
                 values[name] = function.__globals__[name]
-            if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF") and _is_a_stream(values.get(name), following.argval):
-                raise InputError(f"{function.__name__} draws from a random stream that no seed reaches; use its rng")
+            if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
+                _check_reading(function.__name__, values.get(name), following.argval)
         return values
 
 
-def _is_a_stream(value: Any, attribute: Any) -> bool:
-    """Whether this value, or this attribute of it, gives random numbers."""
+def _check_reading(reader: str, value: Any, attribute: Any) -> None:
+    """Refuse a value, or this attribute of it, that could give other results from the same seed."""
+    if ismodule(value) and is_readers(value.__name__) and not callable(getattr(value, str(attribute), None)):
+        raise InputError(f"{reader} reads {value.__name__}.{attribute}, which may change; put it in a variable first")
     if value is np:
-        return attribute == "random"
-    return value is np.random or value is random or isinstance(getattr(value, "__self__", value), STREAMS)
+        value = getattr(np, str(attribute), None)
+    if value is np.random or value is random or isinstance(getattr(value, "__self__", value), STREAMS):
+        raise InputError(f"{reader} draws from a random stream that no seed reaches; use its rng")
