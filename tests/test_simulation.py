@@ -187,15 +187,17 @@ def small_sweep(**options):
     return mabcs.sweep(instances, constraints, ["cs-ucb", "cs-imed"], [500, 2000], runs=3, seed=4, **options)
 
 
-def test_a_sweep_holds_the_runs_of_simulate():
-    table = small_sweep(n_jobs=1)
+def test_a_sweep_holds_the_runs_of_simulate_if_its_cells_share_their_luck():
+    table = small_sweep(n_jobs=1, independent=False)
     assert len(table) == 2 * 2 * 2 * 2 * 3
     assert (table["cheapest_is_optimal"] == (table["instance"] == 0.9)).all()
     cell = table.query("instance == 0.6 and reference == '2' and horizon == 2000").reset_index(drop=True)
     alone = simulate(mabcs.toy_instance(0.6), mabcs.KnownReference(2, 0.1), ["cs-ucb", "cs-imed"], 2000, seed=4)
     assert_frame_equal(cell[list(alone.final)], alone.final)
     by = ["instance", "variant", "horizon"]
-    assert_frame_equal(mabcs.summarize(small_sweep(n_jobs=1, over_time=True), by), mabcs.summarize(table, by))
+    assert_frame_equal(
+        mabcs.summarize(small_sweep(n_jobs=1, over_time=True, independent=False), by), mabcs.summarize(table, by)
+    )
 
 
 def test_independent_cells_have_their_own_streams_on_any_number_of_workers():
@@ -203,9 +205,9 @@ def test_independent_cells_have_their_own_streams_on_any_number_of_workers():
         table = mabcs.sweep([THREE_ARMS] * 2, BEST, "cs-ts", 3000, runs=5, **options)
         return table.pivot_table("total_regret", "run", "instance")
 
-    assert regrets()[0].equals(regrets()[1])
-    assert not regrets(independent=True)[0].equals(regrets(independent=True)[1])
-    assert_frame_equal(regrets(independent=True, n_jobs=1), regrets(independent=True, n_jobs=2))
+    assert regrets(independent=False)[0].equals(regrets(independent=False)[1])
+    assert not regrets()[0].equals(regrets()[1])
+    assert_frame_equal(regrets(n_jobs=1), regrets(n_jobs=2))
 
 
 def test_a_small_job_starts_no_worker_and_imports_no_plots_or_solvers():
@@ -262,6 +264,26 @@ input()
         finally:
             if process.is_running():
                 process.kill()
+
+
+def test_no_worker_goes_on_computing_after_its_caller_is_terminated():
+    script = """
+import mabcs_lib as mabcs
+problem = mabcs.toy_instance(0.75), mabcs.SubsidizedBest(0.2)
+run = lambda horizon: mabcs.simulate(*problem, "cs-ts", horizon, runs=500, n_jobs=2)
+run(100)
+print("running", flush=True)
+run(1e10)
+"""
+    with psutil.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"running\n"
+        time.sleep(1)
+        workers = [child for child in process.children() if "LokyProcess" in " ".join(child.cmdline())]
+        process.terminate()
+    left = [worker for worker in psutil.wait_procs(workers, timeout=10)[1] if worker.status() != psutil.STATUS_ZOMBIE]
+    for worker in left:
+        worker.kill()
+    assert len(workers) == 2 and left == []
 
 
 def test_intervals_match_the_normal_approximation():

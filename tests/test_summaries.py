@@ -86,16 +86,34 @@ def test_savings_count_the_runs_that_pay():
     assert mabcs.savings(table)[["pays", "runs_paying"]].to_numpy().tolist() == [[True, 0.5], [False, 0]]
 
 
-def test_copies_of_a_policy_differ_by_chance_alone_only_with_independent_streams():
+ALIKE = [mabcs.Instance([0.5 + step / 1000, 0.8], [0, 1]) for step in range(30)]
+
+
+def test_copies_of_a_policy_differ_by_chance_alone_in_a_default_sweep():
     copies = [mabcs.with_options("cs-lucb", f"copy {number}") for number in range(24)]
-    alike = [mabcs.Instance([0.5 + step / 1000, 0.8], [0, 1]) for step in range(30)]
+    table = mabcs.sweep(ALIKE, mabcs.FixedThreshold(0.7), copies, 2000, runs=2)
+    duels = pd.concat(mabcs.head_to_head(table, copy.label) for copy in copies)
+    assert ((duels["low"] > 1) | (duels["high"] < 1)).mean() < 0.15
 
-    def false_alarms(independent):
-        table = mabcs.sweep(alike, mabcs.FixedThreshold(0.7), copies, 2000, runs=2, independent=independent)
-        duels = pd.concat(mabcs.head_to_head(table, copy.label) for copy in copies)
-        return ((duels["low"] > 1) | (duels["high"] < 1)).mean()
 
-    assert false_alarms(True) < 0.15 < 0.4 < false_alarms(False)
+@pytest.mark.parametrize("summary", SUMMARIES.values(), ids=SUMMARIES)
+def test_cells_that_shared_their_luck_are_never_pooled(summary, tmp_path):
+    shared = sweep(instance=ALIKE[:2], independent=False)
+    mabcs.save_results(shared.drop(columns="luck"), tmp_path / "old.parquet")
+    for table in (shared, mabcs.load_results(tmp_path / "old.parquet")):
+        with pytest.raises(ValueError, match="shared their random streams"):
+            summary(table)
+        assert len(summary(table[table["instance"] == 1]))
+
+
+@pytest.mark.parametrize("name", ["head_to_head", "intervals"])
+def test_joined_sweeps_have_an_interval_only_if_their_seeds_differ(name):
+    def joined(seeds):
+        return pd.concat(sweep(instance={key: ALIKE[key]}, seed=seed) for key, seed in enumerate(seeds))
+
+    assert len(SUMMARIES[name](joined([0, 1])))
+    with pytest.raises(ValueError, match="a seed of its own"):
+        SUMMARIES[name](joined([0, 0]))
 
 
 def test_intervals_of_many_runs_need_little_memory():

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..paper.checks import real_number, whole_number
-from ..paper.simulator.rows import PROBLEM, YARDSTICKS, at_horizon, comparable, present, summarize
+from ..paper.simulator.rows import PROBLEM, YARDSTICKS, at_horizon, comparable, present, refuse_shared_luck, summarize
 
 
 def intervals(
@@ -31,6 +31,7 @@ def intervals(
     keys = [by] if isinstance(by, str) else by
     resamples = whole_number("resamples", resamples)
     tail = (1 - real_number("confidence", confidence, 0, 1)) / 2
+    refuse_shared_luck(table, keys)
     groups = comparable(table, keys).groupby(by, sort=False, dropna=False)[value]
     summary = groups.agg(mean="mean", worst="max", runs="size")
     summary[["low", "high"]] = np.stack(groups.apply(_bootstrap, tail, resamples, seed).to_list())
@@ -87,7 +88,7 @@ def head_to_head(table: pd.DataFrame, ours: str) -> pd.DataFrame:
     """Each other policy's mean total regret over that of `ours`, instance by instance.
 
     Args:
-        table: A sweep of many instances. The interval holds only if it was run with `independent=True`.
+        table: A sweep of many instances. It is refused if they shared their luck.
         ours: The label of the policy that the others are measured against.
 
     Returns:
@@ -96,6 +97,7 @@ def head_to_head(table: pd.DataFrame, ours: str) -> pd.DataFrame:
         from resampling the instances.
     """
     means = regret_by_problem(table)
+    refuse_shared_luck(table, ["policy"])
     if ours not in means:
         raise ValueError(f"ours must be one of the table's policies, {list(means)}: {ours!r}")
     rows = {}

@@ -13,6 +13,7 @@ from ..paper.checks import jsonable, plain
 from ..paper.constraints import constraint_from_dict
 from ..paper.instance import Instance
 from ..paper.simulator.results import REGRETS, Problem, Result
+from ..paper.simulator.rows import SHARED
 
 FORMAT = "mabcs-results"
 VERSION = 2
@@ -23,7 +24,7 @@ def save_results(results: Result | pd.DataFrame, path: str | Path) -> None:
     """Save what `simulate` or `sweep` returned, with its instances, constraints, seed and versions.
 
     The file appears whole or not at all, so an earlier one survives a failed save. An instance is saved without what
-    a verdict on it rests on, its tasks and caveats, so take verdicts from the log itself.
+    a verdict on it rests on, its tasks and caveats, so a verdict on the loaded one is withheld.
 
     Args:
         results: A result, a sweep, or some rows of a sweep.
@@ -72,6 +73,9 @@ def load_results(path: str | Path) -> Result | pd.DataFrame:
     if about["version"] not in (1, VERSION) or "kind" not in about:
         raise ValueError(f"{path} has format version {about['version']}; this release reads up to version {VERSION}")
     if about["kind"] == "sweep":
+        settings = json.loads(table.attrs["mabcs"])
+        if "luck" not in table and not settings.get("independent"):  # From before 0.5.
+            table["luck"] = f"{settings['seed']}/{SHARED}"
         return table.assign(instance=table["instance"].map(json.loads)) if about.get("mixed_keys") else table
     problem = Problem(
         Instance.from_dict(about["instance"]), constraint_from_dict(about["constraint"]), about["horizon"]

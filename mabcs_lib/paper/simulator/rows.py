@@ -6,6 +6,7 @@ import pandas as pd
 
 YARDSTICKS = ["always cheapest", "always best", "always reference"]
 PROBLEM = ["instance", "variant", "alpha", "reference", "threshold"]  # The columns of a sweep that name a problem.
+SHARED = "shared"  # A sweep's `luck` is its seed, a slash, and then this or the cell's number.
 
 
 def present(table: pd.DataFrame, columns: Sequence[str]) -> list[str]:
@@ -29,6 +30,17 @@ def comparable(table: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     return table if "t" in by else at_horizon(table)
 
 
+def refuse_shared_luck(table: pd.DataFrame, by: Sequence[str], ending: str = "") -> None:
+    """Raise if a group would pool cells that have the same `luck`, with this ending. Their runs err together."""
+    if "luck" in table:
+        cells = table[present(table, [*by, *PROBLEM, "luck"])].drop_duplicates()
+        if cells[cells["luck"].str.endswith(ending)].duplicated([*by, "luck"]).any():
+            raise ValueError(
+                "these cells shared their random streams, so they cannot be pooled: run them in one sweep with "
+                "independent=True, or give each sweep a seed of its own"
+            )
+
+
 def summarize(table: pd.DataFrame, by: str | list[str] | None = None) -> pd.DataFrame:
     """Each policy's regret at the horizon.
 
@@ -41,6 +53,7 @@ def summarize(table: pd.DataFrame, by: str | list[str] | None = None) -> pd.Data
         `wrong_arm`, the share of runs that end on an arm that adds regret.
     """
     groups = [by, "policy"] if isinstance(by, str) else [*(by or []), "policy"]
+    refuse_shared_luck(table, groups, SHARED)  # Joined sweeps may have their means taken, which claim no precision.
     runs = comparable(table, groups).groupby(groups, sort=False, dropna=False)
     means = runs[["cost_regret", "quality_regret", "total_regret"]].mean()
     return means.assign(worst_run=runs["total_regret"].max(), wrong_arm=runs["wrong_arm"].mean())

@@ -15,6 +15,7 @@ from ..instance import Instance
 from ..policies.registry import PolicyLike, Recipe, as_recipe
 from . import workers
 from .results import Problem, Result
+from .rows import SHARED
 
 
 def simulate(
@@ -64,7 +65,7 @@ def sweep(
     n_jobs: int = -1,
     *,
     paired: bool = False,
-    independent: bool = False,
+    independent: bool = True,
     over_time: bool = False,
     yardsticks: bool = False,
     progress: bool | None = None,
@@ -77,17 +78,19 @@ def sweep(
         policies: As for `simulate`.
         horizon: One or a list.
         runs: The runs of each policy in each cell.
-        seed: As for `simulate`. A run equals the same run of `simulate`, so all cells share their luck.
+        seed: As for `simulate`.
         n_jobs: As for `simulate`.
         paired: Whether the n-th instance goes with the n-th constraint only.
-        independent: Whether each cell has random streams of its own. Use it whenever you pool cells.
+        independent: Whether each cell has random streams of its own, which go by its position in the sweep. Otherwise a
+            run equals the same run of `simulate`, and the cells share their luck, so they cannot be pooled.
         over_time: Whether a run has a row for each checkpoint `t`. Only its regrets vary between those rows.
         yardsticks: Whether each cell gains the rows of `Result.yardsticks`.
         progress: As for `simulate`.
 
     Returns:
         A row a run: `instance` (its key or position), `variant`, `alpha`, `reference` (as text), `threshold`,
-        `cheapest_is_optimal` and `horizon`, and then the columns of `Result.outcomes`.
+        `cheapest_is_optimal` and `horizon`, then the columns of `Result.outcomes`, and last `luck`, which is the same
+        for cells that have the same random streams.
     """
     named = list(instances.items() if isinstance(instances, Mapping) else enumerate(_listed("instances", instances)))
     if not all(isinstance(plain(key), str | int | float) for key, _ in named):
@@ -104,10 +107,10 @@ def sweep(
     results = _empty_results([problem for _, problem in cells], recipes, runs, seed, None if over_time else [])
     workers.fill(results, recipes, n_jobs, independent, progress)
     parts = []
-    for (key, _), result in zip(cells, results, strict=True):
-        parts.append(_cell_rows(key, result, over_time))
-        if yardsticks:
-            parts.append(_cell_rows(key, result.yardsticks, over_time))
+    for cell, ((key, _), result) in enumerate(zip(cells, results, strict=True)):
+        luck = f"{result.seed}/{cell if independent else SHARED}"
+        for outcome in [result, result.yardsticks] if yardsticks else [result]:
+            parts.append(_cell_rows(key, outcome, over_time).assign(luck=luck))
     table = pd.concat(parts, ignore_index=True).astype({"final_arm": str})
     settings = {
         "instances": [{"key": key, **instance.to_dict()} for key, instance in named],

@@ -1,10 +1,12 @@
 """Many runs, spread over the cores. No result depends on how they are spread."""
 
 import math
+import os
 import sys
 from collections.abc import Callable
 from contextlib import closing
 from copy import copy
+from functools import partial
 from itertools import product
 from operator import attrgetter
 from typing import Any
@@ -49,13 +51,18 @@ def fill(results: list[Result], recipes: list[Recipe], n_jobs: int, independent:
     def report(share: float) -> None:
         bar.update(math.floor(bar.n) + share - bar.n)
 
+    within_run: Callable[[float], None] | None = None  # A worker's run shows only when it ends.
+    if workers == 1:
+        within_run = report
+    elif is_local and os.name == "posix":
+        within_run = partial(_stop_if_orphaned, os.getpid())
+
     def job(run: int, cell: int, policy: int) -> Any:
         recipe = recipes[policy]
         key = [run, *recipe.label.encode()]
         if independent:
             key.append(FIRST_CELL + cell)
         stream = np.random.SeedSequence(results[cell].seed, spawn_key=key)
-        within_run = report if n_jobs == 1 else None  # A worker's run shows only when it ends.
         return joblib.delayed(_play_one)(problems[cell], results[cell].checkpoints, recipe, stream, within_run)
 
     size = min(math.ceil(total / (BATCHES_PER_WORKER * workers)), LARGEST_BATCH)
@@ -66,6 +73,12 @@ def fill(results: list[Result], recipes: list[Recipe], n_jobs: int, independent:
             result = results[cell]
             result.curves[policy, run], result.counts[policy, run], result.final_arms[policy, run] = record
             report(1)
+
+
+def _stop_if_orphaned(caller: int, _: float) -> None:
+    """A caller that was killed cannot stop its workers."""
+    if caller not in (os.getppid(), os.getpid()):
+        os._exit(1)
 
 
 def _light(problem: Problem) -> Problem:
@@ -88,7 +101,7 @@ def _warm_up(problems: list[Problem], recipes: list[Recipe]) -> float:
     longest = max(problems, key=attrgetter("horizon"))
     for recipe in recipes:
         if isinstance(policy := _new_policy(longest, recipe), CompiledPolicy):
-            policy.spot_check()  # Here, since a worker's warning would not reach the caller.
+            policy.spot_check()  # Once, and not in each worker.
         if compiled_loop(recipe.policy_class):
             play(_new_policy(short, recipe), short.instance)
     return seconds
