@@ -4,7 +4,6 @@ from .paper.checks import whole_number
 from .paper.progress import someone_is_watching
 from .presentation.helpers import (
     arm_named,
-    forget_results,
     ladder,
     mapping,
     numbers,
@@ -15,3 +14,4 @@ from .presentation.helpers import (
     share_of,
 )
 from .presentation.own_file import as_parameters, constraint_from, load_own, say_verdict
+from .presentation.reruns import forget_results

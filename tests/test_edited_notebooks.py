@@ -5,13 +5,18 @@ import re
 import nbformat
 import pandas as pd
 import pytest
-from helpers import ROOT
+from helpers import ROOT, results_of
 from nbclient import NotebookClient
+from test_caveats import routed_log
 
 import mabcs_lib as mabcs
 from mabcs_lib.presentation.runner import Kernel
 
 OWN_FILE = "Model;Score;USD\nfree;55%;0\ngrößer;71%;0,02\nbig;93%;0,5\n"
+
+
+def batched(items, size):
+    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def text_of(output):
@@ -118,27 +123,64 @@ def test_one_line_adds_a_class_and_a_compiled_rule_to_the_papers_experiments(num
     assert text.count("Dearest") >= tables and text.count("in_turn") >= tables
 
 
-@pytest.mark.parametrize("number", ["01", "07", "10", "13", "15", "16", "17"])
-def test_a_notebook_that_reads_a_file_first_forgets_the_last_one(number):
+@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
+def test_a_notebook_first_forgets_its_own_results_and_no_others(path):
+    notebook = nbformat.read(path, 4)
+    parameters, set_up, *_ = (cell.source for cell in notebook.cells if cell.cell_type == "code")
+    calls = re.findall(r'^forget_results\(globals\(\)(?:, "(.*)")?\)', set_up.partition("plots.start")[0], re.MULTILINE)
+    assert calls and " ".join(calls).split() == results_of(notebook)
+    assert parameters.splitlines()[-1].startswith("figure_dir =")
+    assert ("\ncolumns =" in parameters) == ("\nout_of =" in parameters)
+
+
+def on_one_kernel(sources):
+    """The executed cells. Each is sent even if an earlier one failed, as Run All may do."""
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in sources])
+    NotebookClient(notebook, kernel_name="python3", kernel_manager_class=Kernel, allow_errors=True).execute()
+    return notebook.cells
+
+
+def sources_of(number):
     (path,) = ROOT.glob(f"notebooks/{number}_*.ipynb")
-    (cell,) = (cell.source for cell in nbformat.read(path, 4).cells if re.search(r"(load|read)_own\(", cell.source))
-    assert cell.index("forget_results(globals())") < cell.index("_own(")
+    return [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+
+
+def shown_by(cells):
+    return "".join(text_of(output) for cell in cells for output in cell.outputs)
 
 
 @pytest.mark.parametrize("number", ["13", "16"])
-def test_after_a_bad_file_run_all_shows_nothing_of_the_last_one(number, tmp_path):
+def test_after_a_bad_file_or_bad_parameters_run_all_shows_nothing_of_the_last_file(number, tmp_path):
     (tmp_path / "good.csv").write_text("arm,mean,trials,cost\nformer,0.9,500,1\nlatter,0.9,500,5\n")
-    (path,) = ROOT.glob(f"notebooks/{number}_*.ipynb")
-    notebook = nbformat.read(path, as_version=4)
-    first, *others = (cell.source for cell in notebook.cells if cell.cell_type == "code")
+    first, *others = sources_of(number)
     sources = []
-    for name in ("good.csv", "bad.csv"):
-        sources += [f"{first}\ninstance = {str(tmp_path / name)!r}\nhorizon = runs = 9", *others]
-    notebook.cells = [nbformat.v4.new_code_cell(source) for source in sources]
-    NotebookClient(notebook, kernel_manager_class=Kernel, allow_errors=True).execute()
-    shown = ["".join(map(text_of, cell.outputs)) for cell in notebook.cells]
-    good, bad = "".join(shown[: len(shown) // 2]), "".join(shown[len(shown) // 2 :])
-    assert "former" in good and not re.search("former|Figure|cs-imed", bad)
+    for file in (repr(str(tmp_path / "good.csv")), "'bad.csv'") * 2:
+        sources += [first.replace("instance = None", f"horizon = runs = 9\ninstance = {file}"), *others]
+    sources[-len(others) - 1] = first.replace("instance = None", "instance = my file.csv")
+    cells = on_one_kernel(source.replace("100_000", "9") for source in sources)
+    good, bad_file, good_again, bad_parameters = map(shown_by, batched(cells, len(others) + 1))
+    assert "former" in good and good_again == good
+    assert not re.search("former|Figure|cs-imed", bad_file + bad_parameters)
+
+
+def test_a_refused_alpha_shows_no_old_result_and_a_readers_variables_stay():
+    first, *others = sources_of("02")
+    short = f"{first}\nhorizon = 1000\nruns = 2"
+    mine = "kept = result\nC = 0.5"
+    cells = on_one_kernel([short, *others, mine, f"{short}\nalpha = 10", *others, "print(kept.horizon, C)"])
+    good, bad = shown_by(cells[: len(others) + 1]), shown_by(cells[len(others) + 2 :])
+    stale = "The threshold is|Figure|The comparisons above|pe-asym"
+    assert len(set(re.findall(stale, good))) == 4 and not re.search(stale, bad)
+    assert bad.endswith("1000 0.5\n")
+
+
+def test_the_library_the_notebook_and_the_page_all_withhold_on_a_routed_log(tmp_path):
+    routed_log().to_csv(tmp_path / "my.csv", index=False)
+    (cause,) = mabcs.decide(mabcs.load_instance(tmp_path / "my.csv"), mabcs.SubsidizedBest(0.1)).caveats
+    lesson = printed("13", instance=str(tmp_path / "my.csv"), horizon=100, runs=2)
+    page = printed("16", instance=str(tmp_path / "my.csv"))
+    assert lesson.startswith(f"The verdict is withheld. {cause}")
+    assert page.startswith("We cannot tell") and cause in page
 
 
 def test_routing_gives_the_caveat_and_the_chances_of_notebook_13(tmp_path):
@@ -150,7 +192,7 @@ def test_routing_gives_the_caveat_and_the_chances_of_notebook_13(tmp_path):
     settings = {"instance": str(tmp_path / "my.csv"), "horizon": 1000, "runs": 2}
     log[(log["arm"] == "dear") | (log["task_id"] < 200)].to_csv(tmp_path / "my.csv")
     text = printed("10", **settings)
-    assert text.index("Caveat: Not all ran the same tasks") < text.index("Figure")
+    assert text.index("withheld. Not all ran the same tasks") < text.index("Figure")
     assert "no chances are given" in text
     log.to_csv(tmp_path / "my.csv")
     verdict = mabcs.decide(mabcs.load_instance(tmp_path / "my.csv", task="task_id"), mabcs.SubsidizedBest(0.05))

@@ -3,5 +3,5 @@
 import numba
 import numpy as np
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 VERSIONS = {"mabcs_lib": __version__, "numpy": np.__version__, "numba": numba.__version__}

@@ -5,7 +5,6 @@ import re
 import textwrap
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from inspect import ismodule
 from typing import Any
 
 from ..paper.checks import Arm, InputError, one_or_many, real_number, whole_number
@@ -114,20 +113,6 @@ def paper_scale(horizon: Any, runs: Any, seed: Any) -> Callable[[float, int], di
         "runs": paper_runs if runs is None else runs,
         "seed": seed,
     }
-
-
-def forget_results(variables: dict[str, Any]) -> None:
-    """Before a notebook reads a file, drop what it worked out from the last one.
-
-    Run All may go on after a cell fails, and would then show the old results as new.
-
-    Args:
-        variables: The notebook's `globals()`. Those that it had at the first call stay, as do functions and modules.
-    """
-    kept = variables.setdefault("_before_the_file", set(variables))
-    for name in variables.keys() - kept:
-        if not (name.startswith("_") or callable(variables[name]) or ismodule(variables[name])):
-            del variables[name]
 
 
 def say(*paragraphs: str) -> None:
