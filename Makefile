@@ -33,10 +33,11 @@ lab: $(READY)
 refresh: $(READY)
 	rm -rf out/refresh
 	$(BIN)/python -m mabcs_lib $(NOTEBOOKS) --out out/refresh
-	$(BIN)/python -m mabcs_lib.book refresh out/refresh
+	$(BIN)/python -m mabcs_lib.notebook.book out/refresh
 
+# A warning, such as a dead link, fails the build. The book starts at out/book/html/index.html.
 html: $(READY)
-	$(BIN)/python -m mabcs_lib.book html out/book
+	$(BIN)/sphinx-build -M html notebooks out/book -W --quiet --fresh-env
 
 $(READY): pyproject.toml environment.yml
 	$(PYTHON) -m venv .venv

@@ -1,33 +1,29 @@
 """Bandits with cost subsidy: find the cheapest arm that is good enough. The notebooks are the manual.
 
-`paper/` has the problem, the policies, the simulator and the bounds. `use/` has files, verdicts and live traffic, and
-`presentation/` has plots and the runner. The files beside this one only gather names to import.
+The paper is in six files. Read them in this order: `constraints`, `instance`, `policies/base`, `policies/pairwise`,
+`policies/baselines` and `movielens`. `simulator/` reruns its experiments, and `bounds/` computes its theorems.
 
-The book's API page lists what is offered. Paths that are new under those three folders are internal, and may move.
+`plots/` and `notebook/` serve the notebooks, and `files/` reads a reader's own data. `practice/` has what an engineer
+needs beyond the paper. The book's API page lists what is offered, and every other path is internal.
 """
 
 from importlib import import_module
 from types import ModuleType
 
-from . import aliases, policies
-from .paper.constraints import Constraint, FixedThreshold, KnownReference, SubsidizedBest, optimal_by_alpha
-from .paper.instance import Instance
-from .paper.policies.base import Policy
-from .paper.policies.custom import compiled_policy
-from .paper.policies.registry import policies_for, with_options
-from .paper.simulator.engine import play
-from .paper.simulator.results import Result
-from .paper.simulator.rows import summarize
-from .paper.simulator.simulation import simulate, sweep
-from .paper.synthetic import hard_problems, toy_instance, two_arm_instance
-from .paper.versions import __version__
-from .presentation.summaries import break_even, head_to_head, intervals, savings, side_by_side
-from .use.files.bundled import BUNDLED, load_instance
-from .use.files.movielens import download_movielens, load_movielens
-from .use.router.make_policy import make_policy, policy_from_json
-from .use.saved_results import load_results, save_results, sweep_settings
-from .use.verdicts.decide import bootstrap_optimal_arm, decide
-from .use.verdicts.verdict import Verdict
+from . import policies
+from .constraints import Constraint, FixedThreshold, KnownReference, SubsidizedBest, optimal_by_alpha
+from .datasets import BUNDLED, load_instance
+from .instance import Instance
+from .movielens import download_movielens, load_movielens
+from .policies import Policy, compiled_policy, policies_for, with_options
+from .practice.router.router import Router, make_policy, policy_from_json
+from .practice.verdicts.verdict import Verdict, bootstrap_optimal_arm, decide
+from .simulator.engine import play
+from .simulator.results import Result, __version__
+from .simulator.simulation import simulate, sweep
+from .simulator.storage import load_results, save_results, sweep_settings
+from .simulator.summaries import break_even, head_to_head, intervals, savings, side_by_side, summarize
+from .synthetic import hard_problems, toy_instance, two_arm_instance
 
 __all__ = [
     "BUNDLED",
@@ -37,6 +33,7 @@ __all__ = [
     "KnownReference",
     "Policy",
     "Result",
+    "Router",
     "SubsidizedBest",
     "Verdict",
     "bootstrap_optimal_arm",
@@ -69,8 +66,6 @@ __all__ = [
     "two_arm_instance",
     "with_options",
 ]
-
-aliases.restore_old_paths()
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -1,6 +1,6 @@
 """`python -m mabcs_lib`: rerun the notebooks."""
 
-from .presentation.runner import find_notebook, main, share_out
+from .notebook.runner import main
 
 if __name__ == "__main__":
     raise SystemExit(main())

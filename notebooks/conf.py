@@ -12,9 +12,9 @@ from sphinx.application import Sphinx
 from sphinx.search.en import SearchEnglish
 
 import mabcs_lib
+from mabcs_lib.datasets import DATA
+from mabcs_lib.notebook.helpers import unwrapped
 from mabcs_lib.policies import BUILT_IN
-from mabcs_lib.presentation.helpers import unwrapped
-from mabcs_lib.use.files.paths import DATA
 
 sys.path.insert(0, str(Path(__file__).parent))  # For `jupyter_anchor`, which MyST imports by name.
 

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from mabcs_lib.presentation.book import WIDGET
+from mabcs_lib.notebook.book import WIDGET
 
 
 def forget_the_kernel(model: dict, path: str, contents_manager: Any, **_: object) -> None:

@@ -7,6 +7,7 @@ import re
 import runpy
 import shutil
 import subprocess
+import sys
 
 import nbformat
 import pytest
@@ -18,7 +19,8 @@ from traitlets.config import Config
 
 import mabcs_lib as mabcs
 from mabcs_lib import notebook as notebook_helpers
-from mabcs_lib.presentation import book
+from mabcs_lib.notebook import book
+from mabcs_lib.practice import report
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 ALT = {"image": {"alt": "A red square."}}
@@ -99,11 +101,16 @@ def test_jupyterlab_saves_neither_widgets_nor_its_version_of_python(checkout, tm
     assert model["content"].cells[-2].metadata.items() >= FOLDED.items()
 
 
+def build_book(pages, folder):
+    """As `make html` does."""
+    subprocess.run([sys.executable, "-m", "sphinx", "-M", "html", pages, folder, "-W", "--quiet"], check=True)
+    return folder / "html"
+
+
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("book")
-    book.export_html(folder)
-    return folder
+    return build_book(ROOT / "notebooks", folder)
 
 
 def html(folder, name):
@@ -136,7 +143,9 @@ def test_the_data_page_offers_its_own_text_for_download(built):
 
 
 @pytest.mark.parametrize(
-    "module", [mabcs, mabcs.policies, mabcs.bounds, mabcs.plots, notebook_helpers], ids=lambda module: module.__name__
+    "module",
+    [mabcs, mabcs.policies, mabcs.bounds, mabcs.plots, notebook_helpers, report],
+    ids=lambda module: module.__name__,
 )
 def test_every_public_name_is_on_the_api_page(built, module):
     listed = re.findall(r'<dt [^>]*id="([\w.]+)"', html(built, "api"))
@@ -179,19 +188,17 @@ def test_the_api_page_says_which_policies_take_gaussian_arms(built):
 
 
 @pytest.fixture
-def build_chapter(tmp_path, monkeypatch):
+def build_chapter(tmp_path):
     """A function that builds a book of one chapter from its cells, and returns that chapter's HTML."""
     pages = tmp_path / "pages"
     shutil.copytree(ROOT / "notebooks", pages, ignore=shutil.ignore_patterns("*.ipynb", "api.rst"))
     (pages / "index.md").write_text("# Book\n\n```{toctree}\nchapter\ndata\n```\n")
-    monkeypatch.setattr(book, "NOTEBOOKS", pages)
 
     def build(*cells):
         metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
         chapter = new_notebook(cells=[new_markdown_cell("# Chapter"), *cells], metadata=metadata)
         nbformat.write(chapter, pages / "chapter.ipynb")
-        book.export_html(tmp_path / "book")
-        return html(tmp_path / "book", "chapter")
+        return html(build_book(pages, tmp_path / "book"), "chapter")
 
     return build
 

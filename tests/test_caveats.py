@@ -297,7 +297,7 @@ def test_close_means_get_enough_digits():
 
 def test_evidence_whose_verdict_would_be_withheld_is_refused():
     for log, cause in [(EASY_HALF, "2,000 of 4,000"), (routed_log(), "faq")]:
-        with pytest.raises(ValueError, match=f"would be withheld.*{cause}"):
+        with pytest.raises(ValueError, match=f"refused. The verdict is withheld.*{cause}"):
             mabcs.make_policy("cs-imed", COSTS, BEST, evidence=loaded(log))
     assert mabcs.make_policy("cs-imed", COSTS, BEST, evidence=loaded(fair_log())).received.tolist() == [4000, 4000]
 

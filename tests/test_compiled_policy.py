@@ -11,7 +11,7 @@ import pytest
 from helpers import CONSTRAINTS, THREE_ARMS, largest_z_score, new_policy, reward_tape, step_through
 
 import mabcs_lib as mabcs
-from mabcs_lib.paper.simulator import workers
+from mabcs_lib.simulator import workers
 
 BEST = CONSTRAINTS[0]
 SOURCE = """
@@ -65,7 +65,7 @@ LAWS = {
 @pytest.mark.parametrize("constraint", CONSTRAINTS, ids=str)
 def test_the_loop_plays_what_python_would_across_batches(law, constraint, monkeypatch):
     """A subclass gets no compiled loop, and draws from the same stream."""
-    monkeypatch.setattr(mabcs.engine, "BLOCKS_PER_BATCH", 700)
+    monkeypatch.setattr(mabcs.simulator.engine, "BLOCKS_PER_BATCH", 700)
     slow = type("greedy", (greedy,), {})
     fast, slow = (mabcs.simulate(LAWS[law], constraint, rule, 2000, 2, n_jobs=1) for rule in (greedy, slow))
     assert fast.counts.min() > 30 and fast.regret.equals(slow.regret)

@@ -10,7 +10,7 @@ from nbclient import NotebookClient
 from test_caveats import routed_log
 
 import mabcs_lib as mabcs
-from mabcs_lib.presentation.runner import Kernel
+from mabcs_lib.notebook.runner import Kernel
 
 OWN_FILE = "Model;Score;USD\nfree;55%;0\ngrößer;71%;0,02\nbig;93%;0,5\n"
 

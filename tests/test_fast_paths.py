@@ -8,8 +8,8 @@ from helpers import CONSTRAINTS, THREE_ARMS, largest_z_score, new_policy, reward
 from scipy import stats
 
 import mabcs_lib as mabcs
-from mabcs_lib.paper.simulator import engine, loops, thompson
 from mabcs_lib.policies import CSIMED
+from mabcs_lib.simulator import engine, loops, thompson
 
 DETERMINISTIC = [(name, c) for c in CONSTRAINTS for name in mabcs.policies_for(c) if name != "cs-ts"]
 RUNS = 10_000

@@ -1,16 +1,14 @@
-"""The three parts of the library, and the names that programs import."""
+"""What may import what, the names that are offered, and copies of the library in awkward places."""
 
 import ast
 import graphlib
 import importlib.util
-import json
 import os
+import re
 import shutil
 import subprocess
 import sys
-from operator import attrgetter
 
-import pandas as pd
 import pytest
 from helpers import ROOT
 
@@ -35,79 +33,33 @@ def test_no_import_is_circular():
     assert len(list(graphlib.TopologicalSorter({module: imports(module) for module in PATHS}).static_order())) > 40
 
 
-def test_at_most_two_files_are_doors_from_the_paper_into_use():
-    parts = ["paper", "use", "presentation"]
-    rank = {module: parts.index(part) for module in PATHS if (part := module.split(".")[1]) in parts}
-    upward = {
-        (module, rank.get(other, 3))
-        for module in rank
-        for other in imports(module)
-        if rank.get(other, 3) > rank[module]
-    }
-    assert len(upward) <= 2
-    assert all(rank[module] == 0 and part == 1 for module, part in upward)
+def part_of(module):
+    return module.split(".")[1]
 
 
-def test_only_the_door_of_the_policies_imports_live_traffic():
-    paper = [module for module in PATHS if module.startswith("mabcs_lib.paper")]
-    serving = [module for module in paper if any(".use.router" in other for other in imports(module))]
-    assert serving == ["mabcs_lib.paper.policies.base"]
+def parts_imported_by(part):
+    return {part_of(other) for module in PATHS if part_of(module) == part for other in imports(module)} - {part}
 
 
-def test_every_module_of_the_last_release_imports_with_its_members():
-    released = json.loads((ROOT / "tests" / "samples" / "members-0.3.0.json").read_text())
-    missing = {module: set(names) - set(dir(importlib.import_module(module))) for module, names in released.items()}
-    assert {module: names for module, names in missing.items() if names} == {}
+def test_the_paper_knows_nothing_of_practice():
+    users = {part_of(module) for module in PATHS if "practice" in parts_imported_by(part_of(module))}
+    assert users == {"__init__", "notebook"}
+    assert parts_imported_by("files") == {"checks"}
+    assert "policies" not in parts_imported_by("plots") | parts_imported_by("bounds")
 
 
 @pytest.mark.parametrize(
-    ("module", "names"),
-    [
-        ("policies", "Policy PE PECS AsymmetricPE AsymmetricPECS CSUCB CSETC CSTS FTUCB CSIMED CSLUCB"),
-        ("policies.base", "Policy Block FOREVER"),
-        ("policies.pairwise", "PE PECS schedule"),
-        ("policies.registry", "BUILT_IN Recipe make_policy"),
-        ("bounds", "LowerBound UpperBound divergence paper_lower_bound tight_lower_bound upper_bound"),
-        ("notebook", "arm_named ladder numbers paper_scale reference_arm say someone_is_watching whole_number"),
-        ("book", "refresh export_html"),
-        ("instance", "Instance"),
-        ("bootstrap", "bootstrap_optimal_arm intervals"),
-        ("bounds.lower", "LowerBound divergence paper_lower_bound tight_lower_bound"),
-        ("bounds.upper", "UpperBound upper_bound"),
-        ("checks", "MAX_ARMS MAX_HORIZON real_number whole_number"),
-        ("datasets.bundled", "BUNDLED load_instance paper_costs"),
-        ("datasets.movielens", "RELEASES count_stars download_movielens load_movielens"),
-        ("datasets.synthetic", "hard_problems toy_instance two_arm_instance"),
-        ("datasets.cells", "parse_number"),
-        ("datasets.tables", "instance_from_frame read_instance"),
-        ("policies.saving", "FORMAT VERSION policy_from_json policy_to_json"),
-        ("use.reports", "decide evidence statuses to_frame"),
-        ("use.saving", "parsed policy_to_json restore"),
-        ("paths", "DATA NOTEBOOKS"),
-        ("plots.problem", "arms confusable episodes frontier"),
-        ("plots.runs", "curves final_regret head_to_head regret_over_time"),
-        ("plots.style", "COLOURS legend panels start"),
-        ("plots.widgets", "explorer"),
-        ("simulation", "simulate sweep"),
-        ("storage", "load_results save_results sweep_settings"),
-        ("summaries", "YARDSTICKS at_horizon break_even head_to_head savings side_by_side summarize"),
-    ],
+    "name", ["constraints", "instance", "movielens", "policies.base", "policies.pairwise", "policies.baselines"]
 )
-def test_released_names_can_be_imported(module, names):
-    imported = importlib.import_module(f"mabcs_lib.{module}")
-    assert set(names.split()) <= set(dir(imported))
-    assert attrgetter(module)(sys.modules["mabcs_lib"]) is imported
+def test_a_core_file_speaks_of_no_server_json_or_verdict(name):
+    text = PATHS[f"mabcs_lib.{name}"].read_text(encoding="utf-8").lower()
+    assert not re.findall("server|router|json", text)
+    assert "verdict" not in text or name == "policies.pairwise"  # There it is how a round of PE ends.
 
 
-def test_the_functions_of_earlier_releases_still_work(tmp_path):
-    tables, parse_number = mabcs.datasets.tables, mabcs.datasets.cells.parse_number
-    frame, expected = pd.DataFrame({"model": ["a"], "mean": [0.5], "cost": [2]}), mabcs.Instance([0.5], [2], "a")
-    frame.to_csv(tmp_path / "my.csv")
-    assert tables.instance_from_frame(frame, {"arm": "model"}) == expected
-    assert tables.read_instance(tmp_path / "my.csv", "utf-8", {"arm": "model"}) == expected
-    cases = [("74.2%", False), ("0,46 €", True), ("1.250", False), ("1,250", True, True), ("TRUE", False)]
-    assert [parse_number(*case) for case in cases] == [0.742, 0.46, 1.25, 1250, 1]
-    assert mabcs.datasets.cells.parse_column(pd.Series(["0,5", "4,226"]), "cost", True, True).tolist() == [0.5, 4.226]
+def test_only_an_init_file_passes_names_on():
+    for module, path in PATHS.items():
+        assert module.endswith("__") or re.search("^(def|class) ", path.read_text(encoding="utf-8"), re.MULTILINE)
 
 
 def test_all_lists_every_public_function_and_class():
@@ -153,12 +105,12 @@ def test_an_empty_index_in_the_cache_is_rebuilt(copy):
 
 
 def test_code_renames_the_kernels_but_prose_and_an_editors_lock_do_not(copy):
-    path, stamps = copy / "mabcs_lib/paper/policies/index.py", []
+    path, stamps = copy / "mabcs_lib/policies/base.py", []
     (path.parent / ".#imed.py").symlink_to("nowhere")
     source = path.read_text()
     for addition in ("", '"""Some\nprose."""\n', "# A comment.\n", "MORE = 1\n"):
         path.write_text(source + addition)
-        stamps.append(printed_by("print(mabcs.paper.compiler.STAMP)", copy))
+        stamps.append(printed_by("print(mabcs.compiler.STAMP)", copy))
     assert stamps[0] == stamps[1] == stamps[2] != stamps[3]
 
 

@@ -1,4 +1,6 @@
+import copy
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -97,7 +99,7 @@ def test_a_subclass_of_cs_imed_saved_without_doubt_gets_the_default():
         (("state", "reward_sums", "ndarray", 0), -1, "reward_sums cannot be"),
         (("state", "reward_sums", "ndarray", 0), 1e6, "reward_sums cannot be"),
         (("state", "received", "ndarray", 0), None, "not a whole saved policy"),
-        (("state", "sent", "ndarray"), [1, 2], "2 entries of sent for 3 arms"),
+        (("state", "sent", "ndarray"), [1, 2], r"sent cannot be \[1, 2\]"),
         (("state", "block_left"), -1, "block_left.*-1"),
         (("state", "block_arm"), 7, "block_arm.*7"),
         (("state", "candidate"), 3, "candidate.*3"),
@@ -111,6 +113,16 @@ def test_edited_state_is_refused(path, value, message, version):
     part[path[-1]] = value
     with pytest.raises(ValueError, match=message):
         mabcs.policy_from_json(json.dumps(saved))
+
+
+def test_a_router_shows_its_policys_attributes_and_can_be_copied():
+    router = new_policy("cs-imed", THREE_ARMS, BEST, 100)
+    router.doubt = 2
+    assert isinstance(router.policy, CSIMED) and (router.policy.doubt, router.arms) == (2, ("a", "b", "c"))
+    assert not {"select", "update", "decide", "to_json"} & set(dir(router.policy))
+    for twin in (copy.deepcopy(router), pickle.loads(pickle.dumps(router))):
+        assert (twin.select(), twin.sent.sum(), router.sent.sum()) == ("a", 1, 0)
+    assert (mabcs.play(copy.deepcopy(router.policy), THREE_ARMS) == mabcs.play(router, THREE_ARMS)).all()
 
 
 def test_gaussian_sums_may_be_negative():
@@ -200,7 +212,7 @@ def test_saved_evidence_is_checked(entry):
 
 
 @pytest.mark.parametrize(("name", "field"), [("cs-ts", "successes"), ("pe-cs", "rounds")])
-def test_each_policy_checks_its_own_state(name, field):
+def test_each_policys_own_state_is_checked(name, field):
     saved = served_and_saved(name)
     saved["state"][field]["ndarray"][0] = 1000
     with pytest.raises(ValueError, match=f"{field} cannot be"):

@@ -11,7 +11,7 @@ import pytest
 from helpers import ROOT
 
 import mabcs_lib as mabcs
-from mabcs_lib.use.files import movielens
+from mabcs_lib import movielens
 
 REAL = ROOT.parent / "shared" / "data" / "movielens_small"
 MOVIES = 'movieId,title,genres\n1,"Cat, The (1990)",Drama\n2,Léon (1994),Crime|Drama\n9,Odd (2001),(no genres listed)\n'

@@ -8,9 +8,9 @@ import pytest
 from helpers import CONSTRAINTS, OUTCOMES, needs_outcomes, words
 
 import mabcs_lib as mabcs
-from mabcs_lib.paper.intervals import standing
-from mabcs_lib.use.files.paths import DATA
-from mabcs_lib.use.verdicts import by_task
+from mabcs_lib.confidence import standing
+from mabcs_lib.datasets import DATA
+from mabcs_lib.practice.verdicts import proofs
 
 SWE = mabcs.load_instance("swe-bench-tasks")
 SWE_COSTS = dict(zip(SWE.names, SWE.costs, strict=True))
@@ -108,7 +108,7 @@ def test_a_fixed_threshold_and_too_many_pairs_go_by_the_intervals(monkeypatch):
     fixed = mabcs.decide(SWE, mabcs.FixedThreshold(0.6))
     assert not fixed.paired and fixed.table["worst_loss"].isna().all()
     assert (fixed.table["safe"] == (fixed.table["low"] >= 0.6)).all()
-    monkeypatch.setattr(by_task, "MOST_PAIRS", 500)
+    monkeypatch.setattr(proofs, "MOST_PAIRS", 500)
     assert not mabcs.decide(SWE, mabcs.SubsidizedBest(0.1)).paired
 
 
@@ -185,7 +185,7 @@ def test_looking_after_every_batch_seldom_gives_a_wrong_safe_but_would_with_a_lo
         return wrong / runs
 
     assert wrongly_safe(60) <= 0.1
-    monkeypatch.setattr(by_task.PairedTest, "_is_proof", lambda _, logs: np.exp(logs).mean(axis=-1) >= 1.5)
+    monkeypatch.setattr(proofs.PairedTest, "_is_proof", lambda _, logs: np.exp(logs).mean(axis=-1) >= 1.5)
     assert wrongly_safe(60) > 0.1
 
 

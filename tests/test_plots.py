@@ -13,7 +13,7 @@ from scipy.spatial.distance import pdist
 
 import mabcs_lib as mabcs
 from mabcs_lib import plots
-from mabcs_lib.presentation.plots.style import palette
+from mabcs_lib.plots.style import palette
 
 NAMES = ["_cheap", r"$5 or $\nonsense{", "a_b^c"]
 LABEL = r"_mine, $1 to $\x"

@@ -15,11 +15,9 @@ from IPython.core.interactiveshell import InteractiveShell
 
 import mabcs_lib as mabcs
 from mabcs_lib import plots
-from mabcs_lib.notebook import load_own
-from mabcs_lib.presentation import page, runner
-from mabcs_lib.presentation.own_file import read_own
-from mabcs_lib.presentation.report import categories, exhibits, wording
-from mabcs_lib.presentation.report.switch import Switch
+from mabcs_lib.notebook import load_own, page, read_own, runner
+from mabcs_lib.practice.report import exhibits, wording
+from mabcs_lib.practice.report.switch import Switch, by_category
 
 (REPORT,) = ROOT.glob("notebooks/16_*.ipynb")
 TASK = np.arange(2000)
@@ -157,7 +155,7 @@ def test_a_categorys_interval_covers_its_true_loss(is_paired, switch_on):
     task = np.arange(20_000)
     log = log_of({"cheap": rng.random(20_000) < 0.75, "current": rng.random(20_000) < 0.8}, category=task % 200)
     switch = switch_on(log if is_paired else log.drop(columns="task_id"), points=20)
-    table = categories.by_category(switch)
+    table = by_category(switch)
     assert 0.9 < (abs(table["loss"] - 0.05 / switch.baseline) < 1.96 * table["error"]).mean() < 0.99
     assert len(exhibits.categories(switch)) == 10 and not table["is_alarming"].any()
 

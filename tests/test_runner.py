@@ -23,10 +23,10 @@ from mabcs_lib.notebook import (
     paper_scale,
     percent,
     reference_arm,
+    runner,
     share_of,
     whole_number,
 )
-from mabcs_lib.presentation import runner
 
 
 @pytest.fixture

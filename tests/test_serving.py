@@ -233,7 +233,7 @@ def test_a_restart_never_changes_a_choice_and_bad_input_never_changes_the_state(
 
     for step, count, excluded in steps:
         if step == "restart":
-            restarted = mabcs.policy_from_json(restarted.to_json(), type(restarted))
+            restarted = mabcs.policy_from_json(restarted.to_json(), type(restarted.policy))
         elif step == "deliver":
             while waiting:
                 deliver(waiting.pop(rng.integers(len(waiting))))

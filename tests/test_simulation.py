@@ -10,11 +10,11 @@ import pytest
 from helpers import CONSTRAINTS, THREE_ARMS, every_policy
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from mabcs_lib.policies.baselines import CSUCB
-from mabcs_lib.policies.pairwise import schedule
 from pandas.testing import assert_frame_equal
 
 import mabcs_lib as mabcs
+from mabcs_lib.policies.baselines import CSUCB
+from mabcs_lib.policies.pairwise import schedule
 
 BEST = CONSTRAINTS[0]
 MANY_ARMS = mabcs.Instance([0.5] * 5000, [1] * 5000)

@@ -1,10 +1,8 @@
 """`Traffic` and its `Delay`, without a policy."""
 
-import json
-
 import pytest
 
-from mabcs_lib.use.router.pulls_in_flight import OVERDUE, Traffic
+from mabcs_lib.practice.router.traffic import OVERDUE, Traffic
 
 
 def run(traffic, arms, answered=lambda arm, t: True, lag=0):
@@ -63,10 +61,3 @@ def test_an_outage_of_all_grading_silences_no_arm_and_is_forgotten():
     assert traffic.is_oddly_quiet() and traffic.is_overdue(0)
     assert run(traffic, [0, 1]) == [] and traffic.delay.longest_wait > 900
     assert run(traffic, [0, 1] * 250) == [] and traffic.delay.longest_wait < 2
-
-
-def test_the_saved_form_brings_back_the_whole_record():
-    traffic = Traffic.none_yet(3)
-    run(traffic, [0, 1, 2] * 300, lambda arm, t: arm and t % 7, lag=10)
-    assert traffic.silent == [0]
-    assert Traffic.from_dict(json.loads(json.dumps(traffic.to_dict())), 3) == traffic

@@ -7,8 +7,8 @@ from helpers import CONSTRAINTS, OUTCOMES, THREE_ARMS, needs_outcomes, words
 from scipy import stats
 
 import mabcs_lib as mabcs
-from mabcs_lib.paper import intervals
-from mabcs_lib.use.verdicts import by_intervals
+from mabcs_lib import confidence
+from mabcs_lib.practice.verdicts import proofs
 
 BEST = CONSTRAINTS[0]
 
@@ -29,7 +29,7 @@ def test_intervals_match_the_reference(successes, trials, ends):
 def test_an_interval_ends_where_the_evidence_reaches_its_level():
     for count in (1, 7, 1e4, 1e9):
         for mean in (0, 1e-9, 0.01, 0.5, 0.999, 1):
-            low, high = intervals.interval(float(count), float(mean), 5, 0.01)
+            low, high = confidence.interval(float(count), float(mean), 5, 0.01)
             assert 0 <= low <= mean <= high <= 1
             for end in (end for end in (low, high) if 1e-8 < end < 1 - 1e-8):
                 level = math.log(10 * math.sqrt(count) / 0.01)
@@ -56,7 +56,7 @@ def test_looking_again_and_again_is_safe_but_not_with_ordinary_intervals(monkeyp
         radius = stats.norm.isf(delta / 2) * np.sqrt(0.25 / counts)
         return means - radius, means + radius
 
-    monkeypatch.setattr(by_intervals, "all_intervals", ordinary)
+    monkeypatch.setattr(proofs, "all_intervals", ordinary)
     assert wrong_verdicts(200, 0.05) > 0.05
 
 

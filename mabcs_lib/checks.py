@@ -1,0 +1,133 @@
+"""Argument checks, and the library's limits."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+from operator import index
+from typing import Any
+
+import numpy as np
+
+Arm = str | int
+Block = tuple[int, int]  # An arm's position in cost order, and a number of pulls.
+
+MAX_ARMS = 10_000
+MAX_HORIZON = 10**15  # Counts stay exact as floats.
+MAX_ROWS = 20_000_000
+ROUNDING = 1e-6  # How far outside [0, 1] a computed reward, such as a cosine, may land.
+MOST_NAMES = 20  # In a message.
+
+
+class InputError(ValueError):
+    """A fault in a reader's file or parameters. A notebook shows its message alone, since a traceback would bury it."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
+def real_number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
+    """`value` as a finite float from `low` to `high`. Text such as "1e6" counts, since papermill passes it."""
+    try:
+        number = float(value)
+    except (TypeError, ValueError):
+        number = math.nan
+    if not math.isfinite(number):
+        raise InputError(f"{name} must be a finite number, not {shown(value)}")
+    if not low <= number <= high:
+        span = f"from {round(low, 3):zg} to {round(high, 3):g}" if high < math.inf else f"at least {low:g}"
+        raise InputError(f"{name} must be {span}, not {shown(value)}")
+    return number
+
+
+def unit_reward(name: str, value: Any) -> float:
+    """`value` as a float from 0 to 1, forgiving a rounding error."""
+    number = real_number(name, value, -ROUNDING, 1 + ROUNDING)
+    return number if 0 <= number <= 1 else float(number > 1)
+
+
+def whole_number(name: str, value: Any, low: int = 1, high: float = MAX_HORIZON) -> int:
+    """A checked whole number. 1e6, "1e6" and "1,000,000" are all a million.
+
+    Args:
+        name: What an error calls the value.
+        value: A number, or text.
+        low: The least that it may be.
+        high: The most.
+
+    Returns:
+        The value as an int.
+    """
+    if isinstance(value, str) and re.fullmatch(r"\d{1,3}(,\d{3})+", value):
+        value = value.replace(",", "")
+    try:
+        number = int(value) if isinstance(value, Integral) else float(value)
+    except (TypeError, ValueError):
+        number = math.nan
+    if isinstance(value, bool) or number % 1 != 0 or not low <= number <= high:
+        span = f"from {low} to {high:,}" if high < math.inf else f"of at least {low}"
+        raise InputError(f"{name} must be a whole number {span}, not {shown(value)}")
+    return int(number)
+
+
+def checked_block(block: Any, policy: Any) -> Block:
+    """A block that this policy returned, refused unless it can be played."""
+    last = len(policy.arms) - 1
+    try:
+        arm, pulls = map(index, block)
+        if 0 <= arm <= last and pulls >= 1:
+            return arm, pulls
+    except (TypeError, ValueError):
+        pass
+    raise ValueError(
+        f"next_block() of policy {policy.name!r} must return two integers, a position from 0 to {last} and at least "
+        f"1 pull, not {block!r}"
+    )
+
+
+def shown(value: Any) -> str:
+    """The repr of a value, without NumPy's wrapper."""
+    return repr(plain(value))
+
+
+def brief(values: Sequence[Any]) -> str:
+    """The repr of a list, cut short if it is long."""
+    first = repr([plain(value) for value in values[:MOST_NAMES]])
+    return first if len(values) <= MOST_NAMES else f"{first} and {len(values) - MOST_NAMES:,} more"
+
+
+def plain(value: Any) -> Any:
+    """A NumPy scalar as the Python value that it holds."""
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def one_or_many(values: Any) -> list[Any]:
+    """An argument such as `exclude`, as a list."""
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+
+
+def jsonable(value: Any) -> Any:
+    """For `json.dumps`: NumPy's values as Python's, and any other stranger as its repr."""
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else repr(value)
+
+
+def by_cost(names: Iterable[Any], costs: Sequence[Any]) -> tuple[tuple[Arm, ...], np.ndarray, np.ndarray]:
+    """Checked names and costs, cheapest first, with each one's position in the input. Equal costs keep their order."""
+    arms = [plain(name) for name in names]
+    whole_number("the number of arms", len(arms), high=MAX_ARMS)
+    if len(arms) != len(costs):
+        raise InputError(f"costs has {len(costs)} entries for {len(arms)} arms")
+    if {type(arm) for arm in arms} not in ({str}, {int}):
+        raise InputError(f"names must be all text or all integers, not {brief(arms)}")
+    refuse_repeats("names", arms)
+    priced = zip(arms, costs, strict=True)
+    checked = np.array([real_number(f"the cost of arm {arm!r}", cost, low=0) for arm, cost in priced])
+    order = np.argsort(checked, kind="stable")
+    return tuple(arms[i] for i in order), checked[order], order
+
+
+def refuse_repeats(name: str, values: Sequence[Any]) -> None:
+    """Raise if a value stands twice."""
+    if len(set(values)) < len(values):
+        repeated = next(value for value in values if values.count(value) > 1)
+        raise InputError(f"{name} must differ, but {repeated!r} is repeated")

@@ -1,0 +1,105 @@
+"""Intervals that hold at all times, and what they settle. They are ours; notebook 14 derives them."""
+
+import math
+
+import numpy as np
+from numpy import ndarray
+
+from .checks import InputError, real_number
+from .compiler import compiled, inlined
+from .constraints import Terms, first_feasible
+
+# Our two policies share these with their theorems.
+GROWTH = 20  # A block adds a twentieth to the arm's pulls.
+LEAST_PRICE = 0.01  # To CS-IMED no pull is free, and no saving is nothing.
+
+cheapest_reaching = inlined(first_feasible)
+
+
+def risk(delta: float) -> float:
+    """A checked δ."""
+    if not 0 < real_number("delta", delta) < 1:
+        raise InputError(f"delta must be above 0 and below 1, not {delta}")
+    return float(delta)
+
+
+@inlined
+def largest(numbers: ndarray) -> float:
+    """The largest of some means, or 0. A loop, because Numba's own max() is several times slower on short arrays."""
+    most = 0.0
+    for index in range(len(numbers)):
+        most = max(most, numbers[index])
+    return most
+
+
+@compiled
+def divergence(p: float, q: float) -> float:
+    """d(p, q), the Kullback–Leibler divergence between two coins."""
+    p = min(max(p, 1e-300), 1 - 1e-16)  # Just inside 0 and 1, where a logarithm would be infinite.
+    q = min(max(q, 1e-300), 1 - 1e-16)
+    return max(p * math.log(p / q) + (1 - p) * math.log((1 - p) / (1 - q)), 0.0)
+
+
+@compiled
+def highest_mean(mean: float, level: float) -> float:
+    """The highest mean that some coin flips leave plausible.
+
+    Args:
+        mean: The observed mean.
+        level: The most divergence that is allowed.
+
+    Returns:
+        The largest p with d(mean, p) ≤ level.
+    """
+    if mean >= 1:
+        return 1.0
+    # d is convex, so Newton's method falls to the answer from any bound above it. We start from the lower of two.
+    by_pinsker = mean + math.sqrt(level / 2)
+    near_one = 1 - (1 - mean) * math.exp((mean * math.log(max(mean, 1e-300)) - level) / (1 - mean))
+    p = min(by_pinsker, near_one)
+    step = 1.0
+    while mean < p < 1 and step > 1e-11:
+        step = (divergence(mean, p) - level) * p * (1 - p) / (p - mean)
+        p -= max(step, 0)
+    return p
+
+
+@compiled
+def interval(count: float, mean: float, arms: int, delta: float) -> tuple[float, float]:
+    """Every p with n·d(mean, p) ≤ ln(2K√n / δ)."""
+    if count == 0:
+        return 0.0, 1.0
+    level = (math.log(2 * arms * math.sqrt(count)) - math.log(delta)) / count
+    return 1 - highest_mean(1 - mean, level), highest_mean(mean, level)
+
+
+@compiled
+def all_intervals(counts: ndarray, means: ndarray, delta: float) -> tuple[ndarray, ndarray]:
+    """The low ends and the high ends. With chance 1 − δ, every mean is in its interval whenever one looks."""
+    low, high = np.empty(len(counts)), np.empty(len(counts))
+    for arm in range(len(counts)):
+        low[arm], high[arm] = interval(counts[arm], means[arm], len(counts), delta)
+    return low, high
+
+
+@inlined
+def standing(low: ndarray, high: ndarray, terms: Terms) -> tuple[int, int, bool]:
+    """The candidate (K if every arm is ruled out), its rival (−1 if there is none), and whether that is certain."""
+    g, first_gate, fixed = terms
+    lowest_threshold = max(fixed, g * largest(low[first_gate:]))
+    candidate = cheapest_reaching(high, lowest_threshold)
+    rival = -1
+    for gate in range(first_gate, len(high)):
+        if gate != candidate and (rival < 0 or high[gate] > high[rival]):
+            rival = gate
+    highest_threshold = g * high[rival] if rival >= 0 else fixed
+    return candidate, rival, candidate == len(high) or low[candidate] >= highest_threshold
+
+
+@inlined
+def next_to_pull(counts: ndarray, low: ndarray, high: ndarray, terms: Terms) -> int:
+    """The rule of CS-LUCB: the candidate or its rival, whichever has fewer rewards, until the verdict is certain."""
+    candidate, rival, certain = standing(low, high, terms)
+    if candidate == len(counts):
+        return cheapest_reaching(high, largest(high))
+    return candidate if certain or rival < 0 or counts[candidate] <= counts[rival] else rival

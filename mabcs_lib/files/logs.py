@@ -1,0 +1,105 @@
+"""A log, with a row a pull, as each arm's law of rewards and a record of how they came about."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..checks import Arm, brief
+from .headers import ColumnError, Header
+
+MOST_REPEATS = 0.1  # The share of an arm's rows that may repeat an earlier value, in a column that was not named.
+
+
+class Origin(NamedTuple):
+    """What a verdict rests on. It stays with the instance that was read: evidence and saved results do not carry it."""
+
+    rows: pd.Series | None = None  # Each arm's rows in a log, or its pulls on live traffic.
+    graded: pd.Series | None = None  # Those of them that have a reward.
+    # Where tasks are known, a row a task (a number) and arm: its graded tries, their mean reward, the first and last.
+    tasks: pd.DataFrame | None = None
+    task_column: str | None = None  # If it repeats its values and was not named, there are no `tasks`.
+    rows_a_task: pd.Series | None = None  # By arm, going by that column.
+    categories: pd.DataFrame | None = None  # Where they are known: each reward's arm and category, and any task.
+    is_live: bool = False
+    has_evidence: bool = False  # Whether a live policy was started from some.
+    is_lost: bool = False  # Whether the instance was saved, and so has lost this record.
+
+
+def read_log(log: pd.DataFrame, names: Sequence[Arm], header: Header) -> tuple[dict[str, Any], Origin]:
+    """The arguments of `Instance.from_distributions`, but for names and costs, and the instance's origin.
+
+    Each arm's rewards are drawn from its own graded rows. The rows of one task and arm are one reward.
+    """
+    if "trials" in log and (log["trials"] != 1).any():
+        raise ColumnError(
+            "each row of a log is one reward, but this one has a column of trials. Drop that, unless a row holds a "
+            "mean. Then keep one row an arm, and name that column:",
+            {"mean": header.labels[header.roles["reward"]]},
+        )
+    graded = log.dropna(subset="reward")
+    graded_rows = graded["arm"].value_counts()
+    if ungraded := [arm for arm in names if arm not in graded_rows]:
+        shown = brief(ungraded)
+        raise ValueError(f"there is no reward for {shown}; grade some of their rows, or pass exclude={shown}")
+    if header.arms:  # A sheet's empty cell is a task that was not tried.
+        log = graded
+    log = log.reset_index(drop=True)
+    if "category" in log:
+        names_as_given = _texts(log["category"].fillna("(blank)"))
+        log = log.assign(category=names_as_given.groupby(names_as_given.str.casefold()).transform("first"))
+    log, task_column, rows_a_task = _with_tasks(log, header)
+    origin = Origin(log["arm"].value_counts(), graded_rows, task_column=task_column, rows_a_task=rows_a_task)
+
+    graded = log.dropna(subset="reward")
+    if "task" in log:
+        tries = graded.groupby(["task", "arm"], sort=False)
+        graded = tries["reward"].agg(tries="size", reward="mean", first="first", last="last")
+        if "category" in log:
+            graded["category"] = tries["category"].first()
+        graded = graded.reset_index()
+        origin = origin._replace(tasks=graded)
+    if "category" in log:
+        origin = origin._replace(categories=graded)
+
+    by_arm = dict(list(graded.groupby("arm", sort=False)["reward"]))
+    laws: dict[str, Any] = {"values": [], "probabilities": [], "trials": []}
+    for arm in names:
+        values, counts = np.unique(by_arm[arm], return_counts=True)
+        laws["values"].append(values[::-1])  # Highest first, as for a coin. Seeded runs depend on the order.
+        laws["probabilities"].append(counts[::-1] / counts.sum())
+        laws["trials"].append(counts.sum())
+    return laws, origin
+
+
+def _texts(cells: pd.Series) -> pd.Series:
+    """The text by which tasks and categories are matched. So 7, 7.0 and "7" are one, and a list is a task too."""
+    return cells.astype(str).str.normalize("NFC").str.replace("\xa0", " ").str.removesuffix(".0")
+
+
+def _with_tasks(log: pd.DataFrame, header: Header) -> tuple[pd.DataFrame, str | None, pd.Series | None]:
+    """The log with its tasks as numbers, if they are named or can be found; and `Origin`'s record of them."""
+    found = None
+    columns: Sequence[Any] = ["task"] if "task" in header.roles else header.unnamed
+    for column in columns:
+        numbers = _task_numbers(log, column)
+        by_arm = numbers.groupby(log["arm"])
+        distinct = by_arm.nunique()
+        rows_a_task = by_arm.size() / distinct
+        label = str(header.labels[header.roles.get("task", column)]).strip()
+        if column != "task" and ((by_arm.size() - distinct) / by_arm.size()).max() > MOST_REPEATS:
+            return log.drop(columns="task", errors="ignore"), label, rows_a_task
+        are_shared = distinct.sum() > numbers.nunique()  # Otherwise they may be the ids of requests.
+        if found is None and (are_shared or column == "task"):
+            found = log.assign(task=numbers), label, rows_a_task
+    return found or (log, None, None)
+
+
+def _task_numbers(log: pd.DataFrame, column: Any) -> pd.Series:
+    """A number for each row's task, in order of first appearance. A blank is a task of its own."""
+    ids, _ = pd.factorize(_texts(log[column]))
+    keys = pd.Series(np.where(ids < 0, ~log.index, ids))
+    if "category" in log and log.groupby(["arm", keys])["category"].nunique().max() > 1:  # Ids restart in each.
+        return log.groupby(["category", keys], sort=False).ngroup()
+    return pd.Series(pd.factorize(keys)[0])

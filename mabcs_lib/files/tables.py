@@ -1,0 +1,188 @@
+"""A table of arms, a log or a sheet, as the arguments of an instance. Errors cite a row by its index label."""
+
+import re
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..checks import MAX_ARMS, brief, one_or_many, real_number, refuse_repeats, whole_number
+from .cells import OTHER_MARK, SHARES, Marks, decimal_marks, read_column
+from .headers import LABELS_OF_ROWS, ColumnError, Header, read_header
+from .logs import Origin, read_log
+from .names import repriced, spelling, unmatched, without
+
+# A word that calls a row a summary. In lower case and alone, "mean", "sum" and "all" are likelier to be names.
+SUMMARY_WORD = r"(?i:(macro-|micro-|sub)?(totals?|average|avg|overall)|\w+ mean)|Mean|MEAN|Sum|SUM|All"
+TOTAL = re.compile(rf"(\S+ ){{0,2}}\W*({SUMMARY_WORD})\W*( \S+){{0,3}}")  # With a few more words, or marks.
+SHEETS_TOTAL = re.compile(rf"{TOTAL.pattern}|(?i:(prices?|costs?|accuracy|score|\w+ rate)( \(.*\))?:?)")
+SIGN = re.compile("[%$€£¥₹]")
+FOOT = 3  # How many of the last rows may be totals.
+
+
+def aligned(names: Any, *columns: Any) -> list[Any]:
+    """Names and columns as lists. Series with the same labels are put in one order: that of `names`, if it has them."""
+    listed = None if names is None else list(names)
+    orders = [listed] if listed and isinstance(listed[0], str) else []
+    orders += [column.index for column in (names, *columns) if _has_labels(column)]
+
+    lists = [listed]
+    for column in columns:
+        if _has_labels(column):
+            labels = set(column.index)
+            fitting = [order for order in orders if len(order) == len(labels) and set(order) == labels]
+            column = column.loc[fitting[0]]  # Its own order fits, if no earlier one does.
+        lists.append(None if column is None else list(column))
+    return lists
+
+
+def _has_labels(column: Any) -> bool:
+    return isinstance(column, pd.Series) and column.index.is_unique
+
+
+def with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame with its index's named levels as columns, since a `groupby` leaves the arms there."""
+    levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    return frame.reset_index(levels) if levels else frame
+
+
+def as_prices(costs: Any) -> dict[Any, Any]:
+    """The argument `costs`, as a dict."""
+    if not isinstance(costs, Mapping | pd.Series | None):
+        raise ValueError(f"costs must map each arm's name to its cost, not {costs!r}")
+    return {} if costs is None else dict(costs.items())
+
+
+def read_frame(
+    frame: pd.DataFrame,
+    costs: Mapping[Any, float] | None = None,
+    exclude: Iterable[Any] = (),
+    out_of: float | None = None,
+    **columns: str,
+) -> tuple[dict[str, Any], Origin | None]:
+    """The arguments of `Instance` or of `Instance.from_distributions`, and for a log or a sheet its origin."""
+    frame = with_index_as_columns(frame.to_frame() if isinstance(frame, pd.Series) else frame)
+    exclude = one_or_many(exclude)
+    offered = as_prices(costs)
+    prices = {arm: offered[arm] for arm in unmatched(offered, exclude)}
+    header = read_header(frame.columns, columns, prices)
+    header.check()
+
+    cells = _cells(frame, header)
+    if header.arms:
+        without([*offered, *unmatched(header.labels, offered)], exclude)  # Only to refuse a stray name.
+    else:
+        cells = _without_arms(cells, header.roles["arm"], exclude)
+    if cells.empty:
+        raise ValueError("there are no rows under the header")
+    top_score = 1 if out_of is None else real_number("out_of", out_of, low=1e-9)
+    table = _parsed(cells, header, frame.attrs.get("has_semicolons", False), top_score)
+
+    arm_costs = _arm_costs(table, header, prices)
+    arguments: dict[str, Any] = {"names": list(arm_costs), "costs": list(arm_costs.values())}
+    if "reward" in table:
+        laws, origin = read_log(table, arguments["names"], header)
+        return arguments | laws, origin
+
+    if len(repeats := table["arm"][table["arm"].duplicated()]):
+        fault = f"row {repeats.index[0]} repeats the arm {repeats.iloc[0]!r}"
+        if "trials" in table:
+            raise ValueError(f"{fault}; keep one row an arm, with all of its trials")
+        column = header.labels[header.roles["mean"]]
+        raise ColumnError(f"{fault}; keep one row an arm, or name a log's rewards, as in", {"reward": column})
+    arguments["means"] = list(table["mean"] if "mean" in table else table["successes"] / table["trials"])
+    arguments["trials"] = list(table["trials"]) if "trials" in table else None
+    return arguments, None
+
+
+def _cells(frame: pd.DataFrame, header: Header) -> pd.DataFrame:
+    """The columns in use, by position, without empty rows and without a total at the foot."""
+    columns = {}
+    for position in header.positions:
+        column = frame.iloc[:, position].tolist()
+        tidy = spelling if position == header.roles.get("arm") else str.strip
+        columns[position] = [(tidy(cell) or None) if isinstance(cell, str) else cell for cell in column]
+    # A row with neither an arm nor a grade is empty, even if it is a failed call that has a task or a cost.
+    telling = [position for role, position in header.roles.items() if role not in ("cost", *LABELS_OF_ROWS)]
+    cells = pd.DataFrame(columns, frame.index, dtype=object).dropna(how="all", subset=[*telling, *header.arms.values()])
+
+    labels = cells[header.roles.get("arm", header.roles.get("task", 0))]
+    labels = labels.where(labels.notna(), cells[0].to_numpy())
+    total = SHEETS_TOTAL if header.arms else TOTAL
+    signed = [
+        bool(SIGN.search(str(row))) for row in cells[list(header.arms.values())].tail(FOOT + 1).to_numpy().tolist()
+    ]
+    totals = []
+    for place in range(-min(FOOT, len(cells)), 0):
+        label = labels.iloc[place]
+        is_called_so = total.fullmatch(str(label)) and (labels == label).sum() == 1
+        if is_called_so or signed[place] > signed[0]:  # In a sheet of grades, only a price or a rate has a sign.
+            totals.append(place)
+    if totals:
+        names = labels.iloc[totals].tolist()
+        warnings.warn(
+            f"the row {names} was left out, as a summary of the others; if it is not, move it up", stacklevel=5
+        )
+    return cells.iloc[np.delete(np.arange(len(cells)), totals)] if totals else cells
+
+
+def _without_arms(cells: pd.DataFrame, arm_column: int, exclude: list[Any]) -> pd.DataFrame:
+    """The rows of the arms that are not excluded, unless those arms are too many."""
+    arms = list(cells[arm_column].unique())
+    kept = without(arms, exclude)
+    whole_number("the number of arms", len(kept), low=0, high=MAX_ARMS)
+    refuse_repeats("the arms' names, whatever their case,", [str(arm).casefold() for arm in kept])
+    return cells if len(kept) == len(arms) else cells[cells[arm_column].isin(kept)]
+
+
+def _parsed(cells: pd.DataFrame, header: Header, has_semicolons: bool, out_of: float) -> pd.DataFrame:
+    """A column for each role, with numbers as floats, and the unnamed ones by position. A sheet becomes a log."""
+    roles = {position: role for role, position in header.roles.items()}
+    roles |= dict.fromkeys(header.arms.values(), "reward")
+    numeric = [position for position in roles if roles[position] not in ("arm", *LABELS_OF_ROWS)]
+    marks = {position: decimal_marks(cells[position]) for position in numeric}
+    table_marks: set[str] = set().union(*marks.values())
+    if has_semicolons and not table_marks:  # Then either mark may be the decimal one.
+        table_marks = set(OTHER_MARK)
+
+    columns = {}
+    for position, role in roles.items():
+        column = cells[position].rename(header.labels[position])
+        is_optional = role in ("reward", "cost", "category")
+        if not is_optional and column.hasnans:
+            row = column.isna().idxmax()
+            raise ValueError(f"row {row}, column {column.name!r} is empty; fill it in or delete the row")
+        if position in marks:
+            notation = Marks(marks[position], table_marks, out_of if role in SHARES else 1)
+            column = read_column(column, role, notation, is_optional)
+        columns[position] = column
+
+    table: dict[Any, Any] = {role: columns[position] for role, position in header.roles.items()}
+    table |= {position: cells[position] for position in header.unnamed}
+    if not header.arms:
+        return pd.DataFrame(table)
+    table.setdefault("task", np.arange(len(cells)))
+    return pd.concat(pd.DataFrame(table | {"arm": arm, "reward": columns[i]}) for arm, i in header.arms.items())
+
+
+def _arm_costs(table: pd.DataFrame, header: Header, prices: dict[Any, Any]) -> dict[Any, Any]:
+    """Each arm's given price, or else its mean cost, in the order of the rows."""
+    rows = table.reindex(columns=["arm", "cost"])
+    by_arm = rows.groupby("arm", sort=False)["cost"]
+    logged = by_arm.mean().clip(by_arm.min(), by_arm.max())  # A constant cost stays exact.
+    is_unknown = logged.isna()
+    if "reward" in table:  # Gateways log 0 or nothing for a model that they do not know. One blank shows nothing.
+        paid = (rows["cost"] > 0).groupby(rows["arm"].to_numpy(), sort=False).sum()
+        has_blank = by_arm.count() < by_arm.size()
+        is_unknown |= 2 * paid + has_blank < by_arm.size()
+
+    if unpriced := unmatched(logged.index[is_unknown], prices):
+        place = "there is no cost column"
+        if "cost" in header.roles:
+            row = rows.index[(rows["arm"] == unpriced[0]) & ~(rows["cost"] > 0)][0]
+            place = f"row {row}, column {header.labels[header.roles['cost']]!r} is empty or 0"
+        mend = f"fill in the costs of {brief(unpriced)}, price them with costs={{name: price}}"
+        raise ValueError(f"{place}; {mend}, or leave them out with exclude={brief(unpriced)}")
+    return repriced(logged.to_dict(), prices)

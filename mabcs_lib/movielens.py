@@ -1,0 +1,163 @@
+"""The paper's instance from a raw MovieLens release: a genre is an arm, and a rating out of 5 is its reward."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .checks import InputError
+from .datasets import paper_costs, star_instance
+from .instance import Instance
+from .progress import someone_is_watching
+
+BASE_URL = "https://files.grouplens.org/datasets/movielens/"
+RELEASES = {
+    "ml-25m": "8b21cfb7eb1706b4ec0aac894368d90acf26ebdfb6aced3ebd4ad5bd1eb9c6aa",
+    "ml-32m": "e4a68655d7386b8f95f2f2424b2ff975dfdd15ffd59e0d864a14dca43e99d6ee",
+    "ml-latest-small": "696d65a3dfceac7c45750ad32df2c259311949efec81f0f144fdfb91ebc9e436",
+}
+NO_GENRE = "(no genres listed)"
+STARS = np.arange(1, 11) / 2
+ROWS_PER_CHUNK = 1_000_000
+
+Folder = Path | zipfile.Path
+
+
+def load_movielens(
+    path: str | Path,
+    *,
+    stars: bool = False,
+    costs: Mapping[str, float] | None = None,
+    drop_no_genre: bool = False,
+    download: bool = False,
+) -> Instance:
+    """The genres of a raw MovieLens release: ml-25m, ml-32m or ml-latest-small.
+
+    Args:
+        path: The release's folder or zip, or with `download` its name.
+        stars: Whether a reward is a rating / 5. Otherwise it is a coin flip of the same mean, as in the paper.
+        costs: A cost for each genre, or None for the paper's.
+        drop_no_genre: Whether to leave out the arm "(no genres listed)".
+        download: Whether to fetch the release with `download_movielens`.
+
+    Returns:
+        An instance with an arm a genre, whose trials are the genre's ratings.
+    """
+    counts = count_stars(download_movielens(str(path)) if download else path)
+    if drop_no_genre:
+        counts = counts.drop(NO_GENRE, errors="ignore")
+    rated = star_instance(counts, paper_costs() if costs is None else costs)
+    return rated if stars else Instance(rated.means, rated.costs, rated.names, trials=rated.trials)
+
+
+def download_movielens(
+    release: str, folder: str | Path | None = None, *, base_url: str = BASE_URL, sha256: str | None = None
+) -> Path:
+    """Fetch a release's zip, unless it is there already, and check its SHA-256. The data comes under GroupLens's terms.
+
+    Args:
+        release: "ml-25m", "ml-32m" or "ml-latest-small".
+        folder: Where to keep the zip, or None for the user's cache.
+        base_url: The address of the folder that holds the releases. Change it to use a mirror.
+        sha256: The checksum to expect of a release that has been replaced, or None for the known one.
+
+    Returns:
+        The zip's path, for `load_movielens`.
+    """
+    import pooch  # Slow to import, and seldom needed.
+
+    if release not in RELEASES:
+        raise ValueError(f"release must be one of {list(RELEASES)}, not {release!r}")
+    url = f"{base_url.rstrip('/')}/{release}.zip"
+    checksum = f"sha256:{sha256 or RELEASES[release]}"
+    folder = folder or pooch.os_cache("mabcs")
+    try:
+        return Path(pooch.retrieve(url, checksum, f"{release}.zip", folder, progressbar=someone_is_watching()))
+    except OSError as error:  # Those of the network are too.
+        mend = "download it by hand, and give its path to load_movielens"
+        raise InputError(f"{url} could not be fetched into {folder} ({type(error).__name__}); {mend}") from None
+
+
+def count_stars(path: str | Path) -> pd.DataFrame:
+    """How often each genre got each rating. A rating counts in every genre of its film.
+
+    Args:
+        path: A release's folder or zip.
+
+    Returns:
+        Counts with a row a genre, and a column for each rating from 0.5 to 5.
+    """
+    path = Path(path).expanduser()
+    if path.suffix == ".csv":  # One of the release's tables.
+        path = path.parent
+    if not path.exists():
+        raise InputError(
+            f"{path.resolve()} does not exist; give a release's folder or zip, or its name and download=True"
+        )
+    try:
+        with ExitStack() as stack:
+            top = path if path.is_dir() else zipfile.Path(stack.enter_context(zipfile.ZipFile(path)))
+            folder = _release_folder(top)
+            movies = pd.concat(_chunks(folder / "movies.csv", movieId=float, genres=str))
+            films = movies.set_index("movieId")["genres"]
+            if not films.index.is_unique or films.isna().any():
+                raise ValueError("movies.csv must list each film once, with its genres")
+            by_film = _count_by_film(folder, films.index)
+    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise InputError(f"{path} is not a whole zip file ({error}); download it again") from error
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from error
+    genres = films.str.strip().str.get_dummies("|")  # A row a film and a column a genre: 1 if the film has it.
+    counts = pd.DataFrame(genres.to_numpy().T @ by_film, genres.columns.rename("arm"), STARS)
+    return counts[counts.any(axis=1)]
+
+
+def _release_folder(top: Folder) -> Folder:
+    """The folder that holds the tables: `top`, or the one inside it that an archive unpacks to."""
+    folders = [top, *(child for child in top.iterdir() if child.is_dir())]
+    found = [f for f in folders if (f / "ratings.csv").exists() and (f / "movies.csv").exists()]
+    if not found:
+        raise ValueError(
+            f"there is no ratings.csv with a movies.csv; the releases that can be read are {list(RELEASES)}, "
+            "not ml-100k or ml-1m"
+        )
+    if len(found) > 1 and found[0] is not top:
+        raise ValueError(f"there are several releases here; name one of {sorted(f.name for f in found)}")
+    return found[0]
+
+
+def _chunks(table: Folder, **types: Any) -> Iterator[pd.DataFrame]:
+    """The named columns of a table, without its empty rows. In chunks, so that memory does not grow with the file."""
+    try:
+        with table.open("rb") as file:
+            for chunk in pd.read_csv(file, usecols=list(types), dtype=types, chunksize=ROWS_PER_CHUNK):
+                yield chunk.dropna(how="all")
+    except ValueError as error:
+        raise ValueError(
+            f"{table.name} must be as GroupLens publishes it, in UTF-8 with commas and the columns {list(types)} "
+            f"({error}); unpack the release again"
+        ) from error
+
+
+def _count_by_film(folder: Folder, films: pd.Index) -> np.ndarray:
+    """Counts with a row a film and a column a rating."""
+    counts = np.zeros(len(films) * len(STARS), dtype=np.int64)
+    for chunk in _chunks(folder / "ratings.csv", movieId=float, rating=float):
+        film = films.get_indexer(chunk["movieId"])  # Positions, with -1 for a value that is not found.
+        star = pd.Index(STARS).get_indexer(chunk["rating"])
+        faulty = chunk[(film < 0) | (star < 0)]
+        if len(faulty):
+            row = faulty.index[0] + 2  # A file's rows count from 1, and the first is the header.
+            movie, rating = faulty.iloc[0][["movieId", "rating"]]
+            fault = "a film that movies.csv does not list" if rating in STARS else "not 0.5 to 5 in half stars"
+            raise ValueError(f"row {row} of ratings.csv rates film {movie:.0f} with {rating}: {fault}")
+        place = film * len(STARS) + star  # In the table laid out flat, which is faster to count into.
+        counts += np.bincount(place, minlength=len(counts))
+    if not counts.any():
+        raise ValueError("ratings.csv holds no ratings")
+    return counts.reshape(len(films), len(STARS))

@@ -1,0 +1,146 @@
+"""Rerun the notebooks through papermill, side by side."""
+
+import argparse
+import ast
+import logging
+import os
+import sys
+import time
+from contextlib import suppress
+from functools import partial
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from typing import Any, NoReturn
+from unittest.mock import patch
+
+import joblib
+import papermill
+import psutil
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import ensure_event_loop
+
+from ..checks import refuse_repeats
+from ..datasets import NOTEBOOKS
+from ..practice.own_file import ON_COMMAND_LINE
+from ..progress import someone_is_watching
+from .page import write_page
+
+# In these parameters 3.10 is text, and not the number 3.1.
+NAMES = ("reference", "instance", "exclude", "category", "currency", "figure_dir", "movielens_path")
+MOST_AT_ONCE = 4
+INLINE = "module://matplotlib_inline.backend_inline"
+LONGEST = ("06", "09", "15", "14", "12", "17", "04", "10", "05")  # These start first, so that no core idles at the end.
+
+
+class Kernel(AsyncKernelManager):
+    """A kernel on this very interpreter, whatever kernels the user has installed."""
+
+    def __init__(self, **settings: Any) -> None:
+        specs = KernelSpecManager(kernel_dirs=[])
+        super().__init__(**settings, kernel_spec_manager=specs, transport_encryption="auto")  # Or it prints a warning.
+
+    async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
+        # Without the interrupt that Jupyter sends first, which an idle kernel may report as a KeyboardInterrupt.
+        await self.request_shutdown()
+        await self.finish_shutdown()
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run the command line, and return its exit status."""
+    parser = argparse.ArgumentParser("python -m mabcs_lib", description=__doc__)
+    parser.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="a number, such as 04 (default: all)")
+    sets = "set a parameter in each chosen notebook that declares it"
+    parser.add_argument("-p", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help=sets)
+    parser.add_argument("--out", type=Path, default=Path("out"), metavar="DIR", help="where to write (default: out)")
+    parser.add_argument("--html", action="store_true", help="also write each notebook as a page with no code")
+    given = parser.parse_intermixed_args(arguments)
+
+    try:
+        chosen = [find_notebook(name) for name in given.notebooks] or sorted(NOTEBOOKS.glob("*.ipynb"))
+        for notebook in chosen if given.html else []:  # If this run fails, an old page must not be forwarded for it.
+            (given.out / notebook.name).with_suffix(".html").unlink(missing_ok=True)
+        refuse_repeats("the parameters (for several values, give one list or dict)", [name for name, _ in given.p])
+        values = {"figure_dir": str(given.out / "figures")} | {name: _value(name, text) for name, text in given.p}
+        plan = share_out(values, sorted(chosen, key=_place_in_queue))
+        if given.out.resolve() == NOTEBOOKS:
+            raise ValueError(f"--out {given.out} would overwrite the notebooks themselves")
+        given.out.mkdir(parents=True, exist_ok=True)
+    except (ValueError, OSError) as error:
+        parser.error(str(error))
+
+    at_once = min(len(plan), joblib.cpu_count(), MOST_AT_ONCE)
+    settings = {"LOKY_MAX_CPU_COUNT": str(joblib.cpu_count() // at_once), "MPLBACKEND": INLINE, ON_COMMAND_LINE: "1"}
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)  # A failure is told once, below.
+    print("Running. The first time, that includes some 20 seconds of compiling.", flush=True)
+    with patch.dict(os.environ, settings), ThreadPool(at_once) as pool:  # The kernels inherit those.
+        try:
+            succeeded = pool.starmap(partial(_run, given.out, given.html), plan.items(), chunksize=1)
+        except KeyboardInterrupt:
+            _stop_everything()
+    if all(succeeded):
+        print(f"The executed notebooks are in {given.out}, and the figures in {values['figure_dir']}")
+    return 0 if all(succeeded) else 1
+
+
+def _stop_everything() -> NoReturn:
+    """A terminal's Ctrl-C does not reach the kernels, or their workers."""
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    print("Interrupted.", file=sys.stderr, flush=True)
+    os._exit(130)  # At once, or each thread would report its dead kernel.
+
+
+def _place_in_queue(notebook: Path) -> int:
+    number = notebook.name[:2]
+    return LONGEST.index(number) if number in LONGEST else len(LONGEST)
+
+
+def _run(out: Path, html: bool, notebook: Path, parameters: dict[str, Any]) -> bool:
+    started = time.monotonic()
+    target = out / notebook.name
+    paths = [str(path).replace("{", "{{").replace("}", "}}") for path in (notebook, target)]  # Not templates.
+    bar = someone_is_watching() and {"desc": notebook.stem, "leave": False}
+    try:
+        executed = papermill.execute_notebook(*paths, parameters, kernel_manager_class=Kernel, progress_bar=bar)
+        if html:
+            print(f"The page is {write_page(executed, target.with_suffix('.html'))}")
+    except papermill.PapermillExecutionError as error:  # Its cause comes last, since it may end in a remedy to paste.
+        print(f"{notebook.stem} failed, as {target} shows. {error.ename}: {error.evalue}", file=sys.stderr)
+        return False
+    except (RuntimeError, OSError) as error:  # The kernel or the disk.
+        kept = f" The cells run so far are in {target}" if target.is_file() and target.stat().st_size else ""
+        print(f"{notebook.stem} failed. {error}.{kept}", file=sys.stderr)
+        return False
+    finally:
+        ensure_event_loop().close()  # Jupyter leaves this thread's open.
+    print(f"{notebook.stem}: {time.monotonic() - started:.0f} s", flush=True)
+    return True
+
+
+def find_notebook(name: str) -> Path:
+    """The bundled notebook with this number or file name."""
+    notebooks = sorted(NOTEBOOKS.glob("*.ipynb"))
+    for notebook in notebooks:
+        if Path(name).stem.zfill(2) in (notebook.stem, notebook.stem[:2]):
+            return notebook
+    raise ValueError(f"there is no notebook {name!r}; choose from {', '.join(path.stem for path in notebooks)}")
+
+
+def share_out(values: dict[str, Any], notebooks: list[Path]) -> dict[Path, dict[str, Any]]:
+    """Each notebook's share of the parameters. papermill would only warn of one that no notebook declares."""
+    declared = {notebook: set(papermill.inspect_notebook(notebook)) for notebook in notebooks}
+    known = set().union(*declared.values())
+    if unknown := values.keys() - known:
+        raise ValueError(f"no chosen notebook has the parameter {min(unknown)!r}; they have {', '.join(sorted(known))}")
+    return {notebook: {k: v for k, v in values.items() if k in names} for notebook, names in declared.items()}
+
+
+def _value(name: str, text: str) -> Any:
+    try:
+        value = ast.literal_eval(text)
+    except (ValueError, SyntaxError):
+        return text
+    is_grouped = isinstance(value, tuple) and not text.startswith("(")  # Python reads 1,000,000 as (1, 0, 0).
+    return text if is_grouped or (name in NAMES and not isinstance(value, str | None)) else value

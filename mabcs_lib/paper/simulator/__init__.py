@@ -1,6 +1,0 @@
-"""One run, many runs and their results. The code is ours, and every shortcut is exact.
-
-- `simulation` has `simulate` and `sweep`, `workers` spreads their runs, and `engine` plays one.
-- `loops` and `thompson` are compiled loops for the policies that decide at every pull.
-- `results` and `rows` turn runs into tables.
-"""

@@ -1,0 +1,76 @@
+"""The figure of notebook 16: what each arm costs, and what it may lose."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from ..checks import Arm
+from .problem import THRESHOLD
+from .style import panels, tick
+
+# The colour, marker and size of an arm's mark.
+LOOKS = {
+    "the candidate": ("#000000", "*", 170),
+    "proven good enough": ("#0072B2", "o", 45),
+    "not proven": ("#E69F00", "D", 30),
+    "ruled out": ("#999999", "X", 45),
+}
+WIDTH = 5.2  # Inches, so that it can be read on a phone.
+LONGEST_NAME = 52  # The letters that fit in that width.
+
+
+def losses(
+    table: pd.DataFrame,
+    alpha: float,
+    pick: Arm | None,
+    title: str = "",
+    *,
+    named: Mapping[Arm, str] | None = None,
+    unit: str = "per cent",
+) -> Figure:
+    """Each arm's observed loss against its cost, with a line up to its worst loss.
+
+    Args:
+        table: A verdict's table, with a column `loss` added. Both losses are shares.
+        alpha: The loss that is allowed.
+        pick: The arm to mark, if any.
+        title: The figure's title.
+        named: The arms to number and name, each with a note to follow its name. By default it is the pick.
+        unit: What a hundredth is called.
+
+    Returns:
+        The figure.
+    """
+    figure, (ax,) = panels(1, 1, 1, title)
+    is_out = table["status"] == "ruled out"
+    standing = np.select([table["arm"] == pick, table["safe"], ~is_out, is_out], list(LOOKS), "")
+    keys: dict[str, Any] = {}
+    for name, (colour, marker, size) in LOOKS.items():
+        rows = table[standing == name]
+        if len(rows):
+            ax.vlines(rows["cost"], rows["loss"], rows["worst_loss"], colour)
+            ax.scatter(rows["cost"], rows["worst_loss"], color=colour, marker="_")
+            keys[name] = ax.scatter(rows["cost"], rows["loss"], size, colour, marker=marker, lw=0, zorder=3)
+    keys["allowed"] = ax.axhline(alpha, **THRESHOLD)
+    ax.legend(keys.values(), keys, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False)
+
+    notes = {pick: ""} if named is None else named
+    names: dict[str, Any] = {}
+    for place in np.flatnonzero(table["arm"].isin(notes)):
+        arm, cost, loss = table.iloc[place][["arm", "cost", "loss"]]
+        number = str(len(names) + 1)
+        ax.annotate(number, (cost, loss), (6, -3), textcoords="offset points", weight="bold")
+        names[f"{number}  {tick(arm, LONGEST_NAME)} {notes[arm]}"] = keys[standing[place]]
+    figure.legend(names.values(), names, loc="outside lower left", frameon=False, handletextpad=0)
+    figure.set_size_inches(WIDTH, 3.2 + 0.2 * len(names))
+
+    ax.set(xlabel="cost of a request", ylabel=f"loss of quality, in {unit}")
+    if 0 < 10 * table["cost"].min() < table["cost"].max():
+        ax.set_xscale("log")
+        ax.xaxis.set_major_formatter("{x:g}")
+    ax.yaxis.set_major_formatter(PercentFormatter(1, symbol=""))
+    return figure

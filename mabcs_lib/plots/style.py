@@ -1,0 +1,166 @@
+"""One look for every figure: colours, labels, legends, and saving."""
+
+import math
+import warnings
+from collections.abc import Callable, Iterable
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+import pandas as pd
+import seaborn as sns
+from IPython import get_ipython
+from IPython.core.pylabtools import print_figure
+from IPython.display import SVG, display
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont, get_font
+from matplotlib.lines import Line2D
+from matplotlib.text import Text
+
+from ..simulator.summaries import YARDSTICKS
+
+# From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol.
+COLOURS = {
+    "pe": "#0072B2",
+    "pe-asym": "#56B4E9",
+    "pe-cs": "#332288",
+    "pe-cs-asym": "#88CCEE",
+    "cs-ucb": "#D55E00",
+    "cs-ts": "#009E73",
+    "cs-etc": "#E69F00",
+    "ft-ucb": "#882255",
+    "cs-imed": "#CC79A7",
+    "cs-lucb": "#999933",
+} | dict.fromkeys(YARDSTICKS, "#777777")
+OTHER_COLOURS = ("#000000", "#6699CC", "#994455", "#997700", "#117733", "#AA4499", "#44AA99", "#EE99AA")
+DASHES: dict[str, Any] = dict(zip(YARDSTICKS, (":", "--", "-."), strict=True))
+LABELS = {
+    "cost_regret": "cost regret (cost units)",
+    "quality_regret": "quality regret (reward units)",
+    "total_regret": "total regret (cost + quality)",
+    "t": "time t (pulls)",
+    "horizon": "horizon T (pulls)",
+    "alpha": "subsidy α",
+    "threshold": "threshold (mean reward)",
+}
+MARKERS = "osD^vPX"
+WIDTH = 10
+FONT = "DejaVu Sans"
+
+
+def start(figure_dir: str | Path | None = None) -> Callable[[Figure, str], None]:
+    """Set the notebooks' look, for figures and for tables.
+
+    Args:
+        figure_dir: The folder to save figures in, or None to save none.
+
+    Returns:
+        A function `show(figure, name)`, which shows a figure and saves it under that name as PNG and PDF.
+    """
+    shell = get_ipython()
+    if hasattr(shell, "kernel") and plt.get_backend().lower() == "agg":
+        shell.run_line_magic("matplotlib", "inline")  # MPLBACKEND=Agg in the shell would lose the figures.
+    settings = {"figure.dpi": 96, "svg.fonttype": "none", "pdf.fonttype": 42}  # Journals refuse Type 3 fonts.
+    sns.set_theme("notebook", "whitegrid", font=FONT, font_scale=0.85, rc=settings)
+    pd.set_option("display.html.use_mathjax", False)  # A $ in a name is not mathematics.
+    pd.set_option("display.float_format", _rounded)
+    pd.set_option("display.width", 200)
+    pd.set_option("display.max_rows", 200)  # nbval compares a table only as far as it is printed.
+    pd.set_option("display.max_columns", 30)
+
+    warnings.filterwarnings("ignore", "Glyph .* missing from font")
+
+    def show(figure: Figure, name: str) -> None:
+        if figure_dir:
+            folder = Path(str(figure_dir)).expanduser()
+            folder.mkdir(parents=True, exist_ok=True)
+            figure.savefig(folder / f"{name}.png", dpi=120)
+            figure.set_layout_engine("none")  # It is laid out now, and that is most of the time that a drawing takes.
+            figure.savefig(folder / f"{name}.pdf")
+        letters = "".join(text.get_text() for text in figure.findobj(Text))
+        if set(map(ord, letters.replace("\n", ""))) <= get_font(findfont(FONT)).get_charmap().keys():
+            plt.show()
+        else:  # As text in a drawing, a name in Chinese or with an emoji is left to the reader's own fonts.
+            display(SVG(print_figure(figure, "svg")))
+            plt.close(figure)
+
+    return show
+
+
+def _rounded(number: float) -> str:
+    """A number for a table: whole from 100 up, and to three digits below, or more if that would show it as 1."""
+    if 0.999 < number < 1 - 1e-9:
+        return f"{number:.6g}"
+    return f"{number:,.0f}" if abs(number) >= 100 else f"{number:.3g}"
+
+
+def literal(name: object) -> str:
+    """A name as Matplotlib must be given it to draw it unchanged."""
+    return str(name).replace("$", r"\$")
+
+
+def tick(name: object, most: int = 48) -> str:
+    """A name for a tick or a legend. A long one loses its middle, since names tend to differ at either end."""
+    text = str(name)
+    return literal(text if len(text) <= most else f"{text[:30]}…{text[-17:]}")
+
+
+def label(column: str) -> str:
+    """An axis label for a column."""
+    return LABELS.get(column, literal(column))
+
+
+def panels(rows: int, columns: int, height: float, title: str, **shared: Any) -> tuple[Figure, list[Axes]]:
+    """A titled figure and its axes, in reading order."""
+    size = (WIDTH if columns > 1 else 0.85 * WIDTH, height)
+    figure, axes = plt.subplots(rows, columns, figsize=size, layout="constrained", squeeze=False, **shared)
+    figure.suptitle(literal(title), wrap=True)
+    return figure, list(axes.flat)
+
+
+def palette(names: Iterable[str]) -> dict[str, str]:
+    """The colours that the plots give to policies, for a figure of your own.
+
+    Args:
+        names: The policies' labels, such as a table's column "policy". They may repeat.
+
+    Returns:
+        A colour for each label: a built-in policy's own, or else the next of eight spare ones.
+    """
+    spare = cycle(OTHER_COLOURS)
+    return {name: COLOURS.get(name) or next(spare) for name in dict.fromkeys(names)}
+
+
+def line_keys(colours: dict[Any, str], dashes: dict[Any, Any] = DASHES, marks: bool = True) -> dict[Any, Any]:
+    """Legend entries for lines. A policy's is solid, with a mark of its own."""
+    keys = {}
+    for name, shape in zip(colours, cycle(MARKERS)):
+        marker = shape if marks and name not in dashes else None
+        keys[name] = Line2D([], [], color=colours[name], ls=dashes.get(name, "-"), marker=marker, mfc="none")
+    return keys
+
+
+def legend(figure: Figure, keys: dict[Any, Any], note: str | None = None) -> None:
+    """One legend under the whole figure, where it hides nothing. `note` says what the marks are."""
+    names = [tick(key) for key in keys]
+    room = int(figure.get_figwidth() * 14)  # In letters, at 14 to the inch.
+    widest = max(map(len, names)) + 7  # A key's mark and padding are as wide as 7 letters.
+    columns = max(1, min(len(keys), room // widest))
+    figure.legend(list(keys.values()), names, loc="outside lower center", ncols=columns, frameon=False, title=note)
+
+
+def log_axis(ax: Axes, axis: str, values: pd.Series) -> None:
+    """A log axis that spans the finite values. It has room for 0 if need be: many runs have no regret of one kind."""
+    values = values[values < math.inf]
+    set_scale = getattr(ax, f"set_{axis}scale")
+    set_limits = getattr(ax, f"set_{axis}lim")
+    if values.min() > 0:
+        set_scale("log")
+        set_limits(values.min() / 2, values.max() * 2)
+        if values.max() > 10 * values.min():  # Then minor ticks are unlabelled, and only slow.
+            getattr(ax, f"{axis}axis").minorticks_off()
+    else:
+        set_scale("symlog", linthresh=1, linscale=0.7)
+        set_limits(-0.4, 3 * max(3, values.max()))

@@ -1,0 +1,109 @@
+"""The baselines of Sinha et al. (2021), and UCB for a fixed threshold. Each decides anew at every pull.
+
+The simulator plays them by compiled loops, which the tests hold to these rules.
+"""
+
+import math
+from typing import ClassVar
+
+import numpy as np
+
+from ..checks import Block, real_number
+from ..compiler import compiled
+from ..confidence import cheapest_reaching, largest
+from ..constraints import FixedThreshold, KnownReference, SubsidizedBest, first_feasible
+from .base import IndexPolicy
+
+
+class CSUCB(IndexPolicy):
+    """CS-UCB, "cs-ucb": pull the first arm whose upper confidence bound is at least g times a gate's highest.
+
+    It needs a horizon, and a known reference or a subsidized best reward.
+    """
+
+    name = "cs-ucb"
+    variants: ClassVar[tuple[type, ...]] = (KnownReference, SubsidizedBest)
+    needs_horizon = True
+
+    def rule(self) -> tuple[float, float, int, int]:
+        """The constants of `choose`: g, √(2 ln T), the first gate, and +1 or −1 for a gate's upper or lower bound."""
+        return self.constraint.factor, math.sqrt(2 * math.log(self.horizon)), self.first_gate, +1
+
+    def choose(self, counts: np.ndarray, means: np.ndarray) -> Block:
+        g, width, first_gate, side = self.rule()
+        radii = width / np.sqrt(counts)
+        upper = np.minimum(means + radii, 1)
+        gate_bounds = upper if side > 0 else means - radii
+        return first_feasible(upper, g * gate_bounds[first_gate:].max()), 1
+
+
+class CSETC(CSUCB):
+    """CS-ETC, "cs-etc": explore each arm m·⌈(T/K)^(2/3)⌉ times, then act as CS-UCB, but against lower bounds.
+
+    It needs a horizon and a subsidized best reward. The option `m` is 5 by default, as in the paper's experiments.
+    """
+
+    name = "cs-etc"
+    variants = (SubsidizedBest,)
+
+    def start(self, m: float = 5) -> None:
+        # Rounded first, so that an exact power such as 8000^(2/3) is not lifted by floating-point error.
+        base = math.ceil(round((self.horizon / len(self.arms)) ** (2 / 3), 9))
+        self.quota = math.ceil(real_number("m", m, low=1e-9) * base)
+
+    def rule(self) -> tuple[float, float, int, int]:
+        g, width, first_gate, _ = super().rule()
+        return g, width, first_gate, -1
+
+
+class FTUCB(IndexPolicy):
+    """FT-UCB, "ft-ucb": pull the first arm whose upper confidence bound meets a fixed threshold, or else any arm."""
+
+    name = "ft-ucb"
+    variants = (FixedThreshold,)
+
+    def choose(self, counts: np.ndarray, means: np.ndarray) -> Block:
+        upper = means + np.sqrt(2 * math.log(self.received.sum() + 1) / counts)
+        arm = first_feasible(upper, self.constraint.threshold_for(self.arms, upper))
+        if arm == len(self.arms):
+            arm = int(self.rng.integers(len(self.arms)))
+        return arm, 1
+
+
+class CSTS(IndexPolicy):
+    """Thompson sampling, "cs-ts": draw each arm's mean from its posterior, and pull the first that is then feasible.
+
+    It needs a subsidized best reward.
+    """
+
+    name = "cs-ts"
+    variants = (SubsidizedBest,)
+    max_horizon = 10**10  # Beyond this, rounding in the log-gamma function would bias the simulator's shortcut.
+
+    def start(self) -> None:
+        self.successes = np.zeros(len(self.arms), dtype=np.int64)
+
+    def observe(self, arm: int, pulls: int, reward_sum: float) -> None:
+        super().observe(arm, pulls, reward_sum)
+        whole, remainder = divmod(reward_sum, 1)  # What is left over is a success with that probability.
+        self.successes[arm] += int(whole) + (self.rng.random() < remainder)
+
+    def estimates(self) -> np.ndarray:
+        return self.successes / np.maximum(self.received, 1)
+
+    def choose(self, counts: np.ndarray, means: np.ndarray) -> Block:
+        # Beta(a, b) as a ratio of gammas: the very numbers that rng.beta would draw, in less time.
+        gammas = self.rng.standard_gamma(_posteriors(counts, means))
+        return _first_by_draws(gammas, self.constraint.factor), 1
+
+
+@compiled
+def _posteriors(counts: np.ndarray, means: np.ndarray) -> np.ndarray:
+    """A row an arm: 1 + successes, and 1 + failures."""
+    return np.column_stack((1 + counts * means, 1 + counts - counts * means))
+
+
+@compiled
+def _first_by_draws(gammas: np.ndarray, g: float) -> int:
+    draws = gammas[:, 0] / (gammas[:, 0] + gammas[:, 1])
+    return cheapest_reaching(draws, g * largest(draws))

@@ -1,0 +1,173 @@
+"""The paper's policies: Pairwise Elimination (PE), and PE-CS, which first finds the best arm and then runs PE.
+
+`next_block` is called again after every block of pulls, so it always starts from the top and skips the steps that are
+done. Notebooks 02 and 03 go through the steps.
+
+The counts, the means and `_fill`, which pulls arms up to their quotas, are in `base.py`.
+"""
+
+import math
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from ..checks import Block, whole_number
+from ..constraints import KnownReference, SubsidizedBest, best_looking
+from .base import FOREVER, Policy
+
+
+def schedule(horizon: int, sigma: float | None = None) -> list[tuple[int, float]]:
+    """The rounds of PE. Round w looks for a gap of Δ̃ = 2^−w, for as long as ln(T Δ̃²) is positive.
+
+    Args:
+        horizon: T, the number of pulls.
+        sigma: The standard deviation of Gaussian rewards. None means rewards from 0 to 1.
+
+    Returns:
+        For each round, the quota of samples τ(w) and the radius β(w) of an interval.
+    """
+    scale = 1 if sigma is None else 2 * sigma  # Rewards from 0 to 1 vary no more than Gaussians with σ = ½.
+    rounds = []
+    gap = 1.0
+    while (log_term := math.log(horizon * gap**2)) > 0:
+        quota = math.ceil(scale**2 * 2 * log_term / gap**2)
+        radius = scale * math.sqrt(log_term / (2 * quota))
+        rounds.append((quota, radius))
+        gap /= 2
+    return rounds
+
+
+class PE(Policy):
+    """Pairwise Elimination, "pe": test each arm against the reference, cheapest first, and keep the first that passes.
+
+    It needs a known reference and a horizon. With the option `kappa`, the reference may use the smaller radius of a
+    round up to that many ahead of the candidate's. The default, 0, is the symmetric form, and None is unlimited.
+    """
+
+    name = "pe"
+    variants: ClassVar[tuple[type, ...]] = (KnownReference,)
+    needs_horizon = True
+    allows_gaussian = True
+
+    def start(self, kappa: int | None = 0) -> None:
+        self.schedule = [list(entry) for entry in schedule(self.horizon, self.sigma)]
+        self.kappa = len(self.schedule) if kappa is None else whole_number("kappa", kappa, low=0)
+        self.rounds = np.zeros(len(self.arms), dtype=np.int64)  # The round that each arm has reached.
+        self.reference = len(self.arms) - 1  # Dearer arms are not in `arms`.
+        self.candidate = 0  # The arm under test.
+        self.chosen: int | None = None  # The arm to play to the end.
+        self.history: list[list[Any]] = []  # The rows of `verdicts`.
+
+    def next_block(self) -> Block:
+        arm = self.candidate
+        reference = self.reference
+        if self.chosen is None and (arm == reference or self.rounds[arm] == len(self.schedule)):
+            self.chosen = reference  # No cheaper arm is left, or no round.
+        if self.chosen is not None:
+            return self.chosen, FOREVER
+
+        # Step 1: pull the arm, then the reference, up to their quotas.
+        w = self.rounds.item(arm)
+        last_round = len(self.schedule) - 1
+        reference_round = min(self.rounds.item(reference), w + self.kappa, last_round)  # With κ = 0, that is w.
+        quota, radius = self.schedule[w]
+        reference_quota, reference_radius = self.schedule[reference_round]
+        quotas = np.zeros(len(self.arms), dtype=np.int64)
+        quotas[arm] = quota
+        quotas[reference] = reference_quota
+        if block := self._fill(quotas):
+            return block
+
+        # The arm's interval, and that of the threshold, or "bar": g times the reference's interval.
+        means = self.means.tolist()
+        g = self.constraint.factor
+        low, high = means[arm] - radius, means[arm] + radius
+        bar_low = g * (means[reference] - reference_radius)
+        bar_high = g * (means[reference] + reference_radius)
+        if bar_high < low:  # Step 2: the arm is surely feasible.
+            verdict = "accepted"
+            self.chosen = arm
+        elif high < bar_low:  # Step 3: it is surely not.
+            verdict = "eliminated"
+            self.candidate = arm + 1
+        else:  # Step 4: look closer.
+            verdict = "undecided"
+            self.rounds[arm] = w + 1
+            self.rounds[reference] = max(self.rounds[reference], w + 1)
+        self.history.append([int(self.sent.sum()), self.arms[arm], w, low, high, bar_low, bar_high, verdict])
+        return self.candidate, 1  # In the paper's pseudocode, every verdict ends with one pull.
+
+    def verdicts(self) -> pd.DataFrame:
+        """Every comparison with the reference so far: the arm's interval, the threshold's interval and the verdict."""
+        columns = ["t", "arm", "round", "low", "high", "threshold_low", "threshold_high", "verdict"]
+        return pd.DataFrame(self.history, columns=columns)
+
+    def statuses(self) -> list[str]:
+        words = ["eliminated" if arm < self.candidate else "untested" for arm in range(len(self.arms))]
+        words[self.candidate] = "under test" if self.chosen is None else "undecided"
+        words[self.reference] = "reference"
+        if self.chosen is not None:
+            words[self.chosen] = "chosen"
+        return words
+
+
+class PECS(PE):
+    """PE-CS, "pe-cs": find the best arm by successive elimination, then run PE against it.
+
+    Stage two keeps every sample and round of stage one. It needs a subsidized best reward and a horizon, and takes the
+    option `kappa` of `PE`.
+    """
+
+    name = "pe-cs"
+    variants = (SubsidizedBest,)
+
+    def start(self, kappa: int | None = 0) -> None:
+        super().start(kappa)
+        self.active = np.ones(len(self.arms), dtype=bool)  # The arms that may still be the best.
+        self.searching = True  # Whether this is stage one.
+
+    def next_block(self) -> Block:
+        while self.searching:
+            current_round = self.rounds.item(self.active.argmax())  # The active arms share one.
+            if current_round == len(self.schedule):  # The rounds have run out.
+                self._end_search()
+                break
+            quota, radius = self.schedule[current_round]
+            if block := self._fill(np.where(self.active, quota, 0)):
+                return block
+            means = self.means
+            highest_low = means[self.active].max() - radius
+            self.active &= means + radius > highest_low
+            if self.active.sum() > 1:
+                self.rounds[self.active] += 1
+            else:
+                self._end_search()
+        return super().next_block()  # Stage two.
+
+    def _end_search(self) -> None:
+        self.reference = best_looking(self.means, self.active)
+        self.searching = False
+
+    def statuses(self) -> list[str]:
+        if self.searching:
+            return ["may be best" if active else "not best" for active in self.active]
+        return super().statuses()
+
+
+class AsymmetricPE(PE):
+    """Asymmetric PE, "pe-asym": the reference keeps the highest round that it has reached. `kappa` is None."""
+
+    name = "pe-asym"
+
+    def start(self, kappa: int | None = None) -> None:
+        super().start(kappa)
+
+
+class AsymmetricPECS(PECS):
+    """Asymmetric PE-CS, "pe-cs-asym": the best arm may be some rounds ahead of the candidate. `kappa` is 5."""
+
+    name = "pe-cs-asym"
+
+    def start(self, kappa: int | None = 5) -> None:
+        super().start(kappa)

@@ -1,0 +1,86 @@
+"""Policies by name, and policies with options under a label."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..checks import Arm
+from ..constraints import Constraint
+from .base import Policy
+from .baselines import CSETC, CSTS, CSUCB, FTUCB
+from .imed import CSIMED
+from .lucb import CSLUCB
+from .pairwise import PE, PECS, AsymmetricPE, AsymmetricPECS
+
+_CLASSES = (PE, AsymmetricPE, PECS, AsymmetricPECS, CSUCB, CSTS, CSETC, FTUCB, CSIMED, CSLUCB)
+BUILT_IN: dict[str, type[Policy]] = {policy.name: policy for policy in _CLASSES}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A policy that is yet to be built.
+
+    Attributes:
+        policy_class: Its class.
+        label: Its name in results.
+        options: Its options.
+    """
+
+    policy_class: type[Policy]
+    label: str
+    options: dict[str, Any] = field(default_factory=dict)
+
+    def build(self, costs: Mapping[Arm, float], constraint: Constraint, *arguments: Any, **options: Any) -> Policy:
+        """A new policy. `costs`, `constraint`, the other `arguments` and the `options` are those of `Policy`."""
+        if isinstance(constraint, Constraint) and not isinstance(constraint, self.policy_class.variants):
+            raise ValueError(
+                f"policy {self.label!r} does not fit the {constraint.variant} variant; {policies_for(constraint)} do"
+            )
+        return self.policy_class(costs, constraint, *arguments, **self.options | options)
+
+
+PolicyLike = str | type[Policy] | Recipe
+
+
+def as_recipe(policy: PolicyLike) -> Recipe:
+    """A policy in one form, however it was given.
+
+    Args:
+        policy: A built-in name, a subclass of `Policy` or the result of `with_options`.
+
+    Returns:
+        Its recipe.
+    """
+    found = BUILT_IN.get(policy) if isinstance(policy, str) else policy
+    if isinstance(found, Recipe):
+        return found
+    if isinstance(found, type) and issubclass(found, Policy):
+        return Recipe(found, found.name)
+    raise ValueError(f"policy must be a subclass of Policy or one of {list(BUILT_IN)}, not {policy!r}")
+
+
+def with_options(policy: PolicyLike, label: str, **options: Any) -> Recipe:
+    """A policy with options and a label of its own, as in `with_options("cs-etc", "cs-etc, m = 1", m=1)`.
+
+    Args:
+        policy: A built-in name or a policy's class.
+        label: Its name in results. A label seeds its runs, so a new label gives new luck.
+        **options: The policy's options.
+
+    Returns:
+        A recipe, which goes wherever a policy does.
+    """
+    recipe = as_recipe(policy)
+    return Recipe(recipe.policy_class, str(label), recipe.options | options)
+
+
+def policies_for(constraint: Constraint) -> list[str]:
+    """The built-in policies that fit a constraint.
+
+    Args:
+        constraint: What is good enough.
+
+    Returns:
+        Their names.
+    """
+    return [name for name, policy in BUILT_IN.items() if isinstance(constraint, policy.variants)]

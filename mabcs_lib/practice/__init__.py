@@ -1,0 +1,6 @@
+"""What an engineer needs beyond the paper. All of it is ours.
+
+- `verdicts/` says which arm to use, and how sure that is.
+- `router/` serves a policy on live traffic, and saves it.
+- `report/` is the page of notebook 16, and `own_file` reads a file from a notebook's parameters.
+"""

@@ -1,0 +1,5 @@
+"""The parts of notebook 16's page, for a reader who knows no statistics. Each function takes a `Switch`."""
+
+from .exhibits import answer, categories, figure, next_run, scores
+from .switch import Switch
+from .wording import caveats, details, next_step

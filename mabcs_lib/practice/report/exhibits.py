@@ -1,0 +1,67 @@
+"""The parts of the page that are not running text: its headline, its figure and its tables."""
+
+from html import escape
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ...checks import Arm
+from ...plots.losses import losses
+from ..router.router import Z
+from . import wording
+from .switch import Switch, by_category
+
+FEW_MODELS = 6  # So many are all named.
+MOST_CATEGORIES = 10
+
+
+def answer(switch: Switch) -> dict[str, str]:
+    """The headline in large type and its warnings in bold, for IPython's `display(..., raw=True)`."""
+    lines = [" ".join(line.split()) for line in (wording.headline(switch), *wording.warnings(switch))]
+    html = f'<p class="answer" style="font-size: 1.6em; line-height: 1.2"><b>{escape(lines[0])}</b></p>'
+    html += "".join(f"<p><b>{escape(line)}</b></p>" for line in lines[1:])
+    return {"text/html": f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>', "text/plain": "\n".join(lines)}
+
+
+def _named(switch: Switch) -> dict[Arm, str]:
+    """A note for each model that is shown by name."""
+    in_text = (switch.candidate, switch.verdict.arm, switch.present)
+    models = [model for model in switch.table.index if model in in_text or len(switch.table) <= FEW_MODELS]
+    return {model: "(in use)" if model == switch.present else "" for model in models}
+
+
+def figure(switch: Switch) -> Figure:
+    """What each model costs, and what it may lose."""
+    table = switch.table.reset_index()
+    table[["loss", "worst_loss"]] *= switch.scale
+    unit = "points" if switch.in_points else "per cent"
+    return losses(table, switch.margin * switch.scale, switch.candidate, named=_named(switch), unit=unit)
+
+
+def scores(switch: Switch) -> pd.DataFrame:
+    """The figures of the models that are shown by name."""
+    rows = switch.table.loc[list(_named(switch))].rename_axis(None)
+    columns = {
+        "score": (100 * rows["mean"]).map("{:.1f}".format),
+        "loss seen": rows["loss"].map(switch.loss),
+        "loss at worst": rows["worst_loss"].map(switch.loss),
+        "bill a month": rows["bill"].map(switch.money),
+    }
+    return pd.DataFrame(columns)
+
+
+def next_run(switch: Switch) -> pd.DataFrame | None:
+    """Each model's part of the next run, if there is to be one."""
+    run = switch.verdict.next_run.set_index("arm").rename_axis(None)
+    columns = {"more tasks": run["tasks"].map("{:,}".format), "cost": run["cost"].map(switch.money)}
+    return pd.DataFrame(columns) if wording.needs_a_run(switch) else None
+
+
+def categories(switch: Switch) -> pd.DataFrame | None:
+    """The loss in the worst categories, each with its 95% interval, if there are any."""
+    rows = by_category(switch).head(MOST_CATEGORIES).rename_axis(None)
+    if rows.empty:
+        return None
+    reach = Z * rows["error"]
+    ends = pd.DataFrame({"loss seen": rows["loss"], "from": rows["loss"] - reach, "to": rows["loss"] + reach})
+    return ends.clip(upper=1 / switch.scale).map(switch.loss).assign(tasks=rows["tasks"].map("{:,.0f}".format))

@@ -1,0 +1,137 @@
+"""The page's sentences. They speak of models and tasks, and take every figure from a `Switch`."""
+
+import math
+
+from ...files.names import listed
+from ..verdicts.sentences import two_digits
+from .switch import Switch, by_category
+
+HEADLINES = {
+    "cannot tell": "We cannot tell: this evaluation looks unfair. The caveats say why.",
+    "yes": "Yes: switch from {present} to {candidate}.",
+    "probably": "Probably: {candidate} looks good enough to replace {present}, but that is not proven.",
+    "not yet": "Not yet: {candidate} may be good enough to replace {present}, but it needs more testing.",
+    "no": "No: nothing cheaper than {present} is good enough.",
+    "too few": "Too few tasks to tell: after {tasks:,}, nothing cheaper than {present} looks good enough, but that may "
+    "be chance.",
+}
+
+
+def headline(switch: Switch) -> str:
+    """The answer."""
+    tasks = switch.table["trials"].min()
+    return HEADLINES[switch.answer].format(present=switch.present, candidate=switch.candidate, tasks=tasks)
+
+
+def warnings(switch: Switch) -> list[str]:
+    """What must be read with the answer."""
+    verdict = switch.verdict
+    scores = 100 * switch.table["mean"]
+    found = []
+    if verdict.withheld:
+        return []
+    if not verdict.allows_stopping:
+        found.append("This holds only if the caveats below are harmless: read them first.")
+    if not verdict.paired:
+        counts = [f"{model} ran {count:,}" for model, count in switch.table["trials"].items()]
+        found.append(f"This holds only if the models met the same kind of task: {listed(counts, most=6)}.")
+    if switch.present_fails:
+        found.append(
+            f"""The model in use fails this evaluation: it scored {scores[switch.present]:.1f} out of 100, and
+            {100 * switch.baseline:g} is required."""
+        )
+        if switch.candidate is None and verdict.arm is not None:
+            found.append(
+                f"""The cheapest that {"is proven" if verdict.arm == verdict.safe else "looks"} good enough is
+                {verdict.arm}. It scored {scores[verdict.arm]:.1f}, and would cost
+                {switch.money(switch.table["bill"][verdict.arm])} a month."""
+            )
+    categories = by_category(switch)
+    alarming = categories[categories["is_alarming"]].itertuples()
+    alarms = [f"{switch.loss(row.loss)} in {row.Index} ({row.tasks:,} tasks)" for row in alarming]
+    if alarms:
+        found.append(f"Warning: {switch.candidate} loses clearly more than is allowed: {'; '.join(alarms)}.")
+    return found
+
+
+def details(switch: Switch) -> list[str]:
+    """What the switch saves, what it may lose, and what the answer is from."""
+    bills = switch.table["bill"]
+    bill = bills[switch.present]
+    found = [f"The bill for {switch.volume:,} requests a month is now {switch.money(bill)}."]
+    if (candidate := switch.candidate) is not None:
+        row = switch.table.loc[candidate]
+        found[0] += f""" Switching would save {switch.money(bill - row["bill"])} a month, or
+        {min(1 - row["bill"] / bill, 0.999):.1%} of it."""
+        found.append(
+            f"""{candidate} scored {100 * row["mean"]:.1f} out of 100, against {100 * switch.baseline:.1f}
+            {"required" if switch.is_fixed else "now"}. At worst it loses {switch.loss(row["worst_loss"])} of that
+            score."""
+        )
+        if switch.answer == "probably":
+            found.append(
+                f"""A test for one look puts the loss at {switch.loss(row["one_look_loss"])} at most, which is good
+                enough. That is not proof, since it misleads if you add tasks and look again. If the number of tasks was
+                fixed beforehand and this is your only look, you can rely on it."""
+            )
+        if (pick := switch.verdict.arm) != candidate:
+            found.append(f"{pick} would save {switch.money(bill - bills[pick])} a month, but is not proven yet.")
+    bar = f"a score of {100 * switch.baseline:g}" if switch.is_fixed else f"losing {switch.loss(switch.margin)} at most"
+    return [*found, f"Good enough means {bar}. {_source(switch)}"]
+
+
+def _source(switch: Switch) -> str:
+    own = switch.own
+    counts = sorted({switch.table["trials"].min(), switch.table["trials"].max()})
+    words = f"""This is from {own.name}, with {" to ".join(f"{count:,}" for count in counts)} tasks a model. They were
+    {"" if switch.verdict.paired else "not"} compared task by task."""
+    if getattr(own.arms.origin, "tasks", None) is None:
+        words += f" For that, the file needs a row for each task and model, and {own.spell({'task': 'your column'})}."
+    if switch.reference is None:
+        words += " No model in use was named, so we take the one that scored best."
+    if len(switch.table) < len(own.arms):
+        words += " Models that cost more than the one in use are left out."
+    return words
+
+
+def needs_a_run(switch: Switch) -> bool:
+    """Whether more tasks could change what to do."""
+    return len(switch.verdict.next_run) > 0 and (switch.answer != "no" or switch.present_fails)
+
+
+def next_step(switch: Switch) -> str:
+    """What to run next, at what cost, and what for."""
+    verdict = switch.verdict
+    if verdict.withheld:
+        return "Mend the evaluation as the caveats say, and make this page again."
+    if not needs_a_run(switch):
+        return "Nothing." if verdict.allows_stopping else "Nothing, if the caveats are harmless."
+    run, is_for_safety, needed = verdict.plan
+    goal = "To learn whether anything cheaper would do"
+    if is_for_safety and verdict.arm != switch.present:
+        goal = f"To prove {verdict.arm} good enough"
+    rows = switch.table.loc[run["arm"]]
+    outlook = "A score is so near the limit that no run may settle it."
+    if needed < math.inf:
+        whole_cost = max(rows["cost"] @ (needed - rows["trials"]).clip(lower=0), run["cost"].sum())
+        outlook = f"""More steps may follow. A rough guess is {two_digits(needed)} tasks a model in all, which would add
+        up to {switch.money(whole_cost)}."""
+    which = "Give them all the same new tasks."
+    if switch.table["trials"].nunique() > 1:
+        which = "Give each the tasks in the file that it lacks and the others have, and then all the same new ones."
+    opening = "This switch needs no more testing, so what follows is optional." if switch.answer == "yes" else ""
+    return f"""{opening} {goal}, the next step is in the table, and costs {switch.money(run["cost"].sum())}. {which}
+    Add the results to the file, and make this page again. {outlook}"""
+
+
+def caveats(switch: Switch) -> list[str]:
+    """What the answer rests on."""
+    found = [caveat.worded(switch.own.spell) for caveat in switch.verdict.concerns]
+    assumptions = f"""“Proven” and “at worst” have a chance of at most {100 * switch.verdict.delta:g}% of being wrong.
+    That assumes that the tasks are like the real traffic, that every model met the same kind of task, and that the
+    models do not change. The grades are taken as true: a lenient judge hides a loss."""
+    if switch.reference is None and not switch.is_fixed:
+        assumptions += " Worst losses are against whichever model is truly best."
+    if not switch.currency:
+        assumptions += " Money is in the file's unit of cost."
+    return [*found, *switch.own.remarks, assumptions]

@@ -1,0 +1,234 @@
+"""A policy on live traffic: new, started from evidence, or restored from JSON. Notebook 15 shows it at work."""
+
+import inspect
+from collections.abc import Iterable, Mapping
+from functools import partial
+from threading import RLock
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...checks import Arm, InputError, plain, real_number, unit_reward, whole_number
+from ...constraints import Constraint, SubsidizedBest
+from ...files.logs import Origin
+from ...files.names import refuse_strangers, spelling, unmatched
+from ...instance import Instance
+from ...policies.base import Policy
+from ...policies.custom import CompiledPolicy
+from ...policies.lucb import CSLUCB
+from ...policies.registry import PolicyLike, as_recipe
+from ..verdicts.chances import beta_draws
+from ..verdicts.verdict import Verdict, decide
+from . import saving
+from .server import RISK, Loaded, Server
+
+COLUMNS = ["arm", "trials", "mean"]  # Those of evidence.
+NOT_LOADED = (0, 0.0)
+Z = 1.96  # Standard errors on either side of a 95% interval.
+
+
+class Router:
+    """What `make_policy` returns: a policy that serves requests one at a time. Threads may share it.
+
+    It shows its policy's attributes, such as `arms`, `sent` and `means`, as its own.
+
+    Attributes:
+        policy (Policy): The policy that it wraps.
+    """
+
+    policy: Policy
+    _server: Server
+    _lock: Any
+
+    def __init__(self, server: Server) -> None:
+        vars(self).update(policy=server.policy, _server=server, _lock=RLock())  # Any other attribute is the policy's.
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.policy, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        setattr(self.policy, name, value)
+
+    def __reduce__(self) -> tuple:
+        return Router, (self._server,)  # A lock cannot be copied.
+
+    def select(self, exclude: Arm | Iterable[Arm] | None = None) -> Arm:
+        """Choose an arm for one request. Earlier pulls need not have been answered.
+
+        Args:
+            exclude: Arms to pass over this time, as for a retry or an outage.
+
+        Returns:
+            The arm's name.
+        """
+        with self._lock:
+            return self.policy.arms[self._server.select(exclude)]
+
+    def update(self, arm: Arm, reward: float) -> None:
+        """Report one reward, at any time and in any order. One that was never selected counts too.
+
+        Args:
+            arm: The arm's name.
+            reward: From 0 to 1, unless the policy has a `sigma`.
+        """
+        with self._lock:
+            self._server.update(arm, reward)
+
+    def evidence(self, loaded: bool = True) -> pd.DataFrame:
+        """What the policy knows, for `make_policy(evidence=)`. It does not say how many pulls are unanswered.
+
+        Args:
+            loaded: Whether to include the evidence that it was started with. Leave that out to pool workers.
+
+        Returns:
+            The columns arm, trials and mean, for the arms that have a reward.
+        """
+        with self._lock:
+            played = dict(zip(self.arms, np.column_stack([self.received, self.reward_sums]), strict=True))
+        rows = []
+        for arm in self.offered_costs:
+            start = self._server.loaded.get(arm, NOT_LOADED)
+            trials, total = np.subtract(played.get(arm, start), 0 if loaded else start)
+            if trials > 0:
+                mean = total / trials
+                rows.append((arm, trials, mean if self.sigma else np.clip(mean, 0, 1)))
+        return pd.DataFrame(rows, columns=COLUMNS).astype({"trials": "int64", "mean": float})
+
+    def decide(self, delta: float | None = None) -> Verdict:
+        """The verdict on the rewards so far. It is safe to ask as often as you like.
+
+        Args:
+            delta: The risk, as for `mabcs_lib.decide`. By default it is that of "cs-lucb", or else 0.01.
+
+        Returns:
+            The verdict. It has a caveat while pulls are unanswered.
+        """
+        if self.sigma is not None:
+            raise ValueError("a verdict needs rewards in [0, 1], not Gaussian arms")
+        if delta is None:
+            delta = self.delta if isinstance(self.policy, CSLUCB) else RISK
+        with self._lock:
+            trials, means = self.received.copy(), self.means
+            pulls = np.maximum(self.sent, trials)
+        # Loaded trials say nothing of the share of pulls that is answered.
+        at_start = pd.Series({arm: self._server.loaded.get(arm, NOT_LOADED)[0] for arm in self.arms})
+        origin = Origin(pulls - at_start, trials - at_start, is_live=True, has_evidence=at_start.any())
+        draws = partial(beta_draws, trials, means)
+        return Verdict(self.arms, self.costs, trials, means, self.constraint, delta, draws, origin)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Each arm's pulls, rewards, mean, status and 95% interval (Wilson's). Only `decide` is safe to stop on."""
+        with self._lock:
+            table = pd.DataFrame({"arm": self.arms}).assign(cost=self.costs, pulls=self.sent, rewards=self.received)
+            sums = self.reward_sums.copy()
+            silent = self._server.traffic.silent
+            status = ["silent" if arm in silent else word for arm, word in enumerate(self.statuses())]
+        count = table["rewards"].replace(0, np.nan)
+        mean = sums / count
+        if self.sigma is None:
+            centre = (sums + Z**2 / 2) / (count + Z**2)
+            radius = Z * np.sqrt(sums * (1 - mean) + Z**2 / 4) / (count + Z**2)
+        else:
+            centre = mean
+            radius = Z * self.sigma / np.sqrt(count)
+        return table.assign(mean=mean, low=centre - radius, high=centre + radius, status=status)
+
+    def to_json(self) -> str:
+        """The whole policy, random stream included, as text for `policy_from_json`."""
+        with self._lock:
+            return saving.as_json(self._server)
+
+
+def make_policy(
+    policy: PolicyLike,
+    costs: Mapping[Arm, float],
+    constraint: Constraint,
+    horizon: float | None = None,
+    seed: int | np.random.SeedSequence | None = None,
+    *,
+    sigma: float | None = None,
+    evidence: Instance | pd.DataFrame | None = None,
+    **options: Any,
+) -> Router:
+    """A policy for live traffic.
+
+    Args:
+        policy: One of "pe", "pe-asym", "pe-cs", "pe-cs-asym", "cs-ucb", "cs-ts", "cs-etc", "ft-ucb", "cs-imed" and
+            "cs-lucb"; or a subclass of `Policy`; or what `compiled_policy` or `with_options` returned.
+        costs: Each arm's cost, by name.
+        constraint: What is good enough.
+        horizon: The number of requests. The elimination policies, "cs-ucb" and "cs-etc" need it.
+        seed: The seed of the policy's random stream. None is a fresh one.
+        sigma: The standard deviation of Gaussian rewards. None means rewards from 0 to 1.
+        evidence: What is known already: an instance with trials, or a table like `Router.evidence()`. An arm in it
+            that is not in `costs` is retired. Only trials and means are taken, so the router's verdicts know nothing
+            of shared tasks or of the instance's caveats. An instance whose own verdict is withheld is refused.
+        **options: `kappa` for the elimination policies, `m` for "cs-etc", `doubt` for "cs-imed" and `delta` for
+            "cs-lucb". The classes in `mabcs_lib.policies` explain them.
+
+    Returns:
+        The policy in its router, ready for `select` and `update`.
+    """
+    recipe = as_recipe(policy)
+    if evidence is not None and "evidence" in inspect.signature(recipe.policy_class.start).parameters:
+        options["evidence"] = evidence  # Your subclass has an option of that name.
+        evidence = None
+    made = recipe.build(costs, constraint, horizon, seed, sigma, **options)
+    if isinstance(made, CompiledPolicy):
+        made.spot_check()
+    return Router(Server(made, {} if evidence is None else _load(_as_table(evidence, constraint), made)))
+
+
+def policy_from_json(text: str, policy_class: type[Policy] | None = None) -> Router:
+    """The router that `Router.to_json` saved.
+
+    Args:
+        text: The JSON, of this release or an earlier one.
+        policy_class: The class, for a policy of your own, since the text holds no code.
+
+    Returns:
+        A router that goes on exactly as the saved one would have.
+    """
+    return Router(saving.from_json(text, policy_class))
+
+
+def _as_table(evidence: Any, constraint: Constraint) -> pd.DataFrame:
+    """Evidence as a table of `COLUMNS`, unless it is biased."""
+    if isinstance(evidence, Instance) and evidence.trials is not None:
+        if getattr(constraint, "reference", None) not in evidence.names:
+            constraint = SubsidizedBest(0)  # Under this, a verdict looks at every arm.
+        if evidence.origin and (verdict := decide(evidence, constraint)).withheld:
+            raise InputError(f"evidence is refused. {verdict.paragraphs[0]}")
+        return evidence.to_frame().assign(trials=evidence.trials)
+    if not isinstance(evidence, pd.DataFrame):
+        raise ValueError(f"evidence must be an instance with trials, or a table of arm, trials and mean: {evidence!r}")
+    if missing := unmatched(COLUMNS, evidence):
+        raise ValueError(f"evidence needs the columns {COLUMNS}, but lacks {missing}")
+    return evidence
+
+
+def _load(rows: pd.DataFrame, policy: Policy) -> Loaded:
+    """Start a new policy from a table of evidence. Rows of one arm are pooled."""
+    checked_mean = real_number if policy.sigma else unit_reward
+    offered = list(policy.offered_costs)
+    arms = {spelling(arm): arm for arm in offered}  # A file's "101" is the arm 101.
+    loaded: Loaded = {}
+    for name, trials, mean in rows[COLUMNS].itertuples(index=False):
+        arm = arms.get(spelling(name), plain(name))
+        trials = whole_number(f"the trials of arm {arm!r} in evidence", trials, low=0)
+        total = trials * checked_mean(f"the mean of arm {arm!r} in evidence", mean) if trials else 0.0
+        earlier_trials, earlier_total = loaded.get(arm, NOT_LOADED)
+        loaded[arm] = (earlier_trials + trials, earlier_total + total)
+
+    # An arm that is not on offer is retired, unless that looks like a mistake.
+    retired = unmatched(loaded, offered)
+    folded = {name.casefold() for name in arms}
+    miscased = [arm for arm in retired if spelling(arm).casefold() in folded]
+    refuse_strangers(miscased if len(retired) < len(loaded) else retired, "evidence", offered)
+    for position, arm in enumerate(policy.arms):
+        trials, total = loaded.get(arm, NOT_LOADED)
+        if trials:
+            policy.sent[position] += trials
+            policy.observe(position, trials, total)
+    return loaded

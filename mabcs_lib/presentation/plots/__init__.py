@@ -1,1 +1,0 @@
-"""Figures. `mabcs_lib.plots` lists them."""

@@ -1,0 +1,130 @@
+"""Results as Parquet files, with a format version."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ..checks import jsonable, plain
+from ..constraints import constraint_from_dict
+from ..instance import Instance
+from .results import REGRETS, Problem, Result
+from .summaries import SHARED
+
+FORMAT = "mabcs-results"
+VERSION = 2
+LARGEST_METADATA = 2**31 - 1  # Bytes. An instance made from a log keeps every distinct score there.
+
+
+def save_results(results: Result | pd.DataFrame, path: str | Path) -> None:
+    """Save what `simulate` or `sweep` returned, with its instances, constraints, seed and versions.
+
+    The file appears whole or not at all, so an earlier one survives a failed save. An instance is saved without what
+    a verdict on it rests on, its tasks and caveats, so a verdict on the loaded one is withheld.
+
+    Args:
+        results: A result, a sweep, or some rows of a sweep.
+        path: The Parquet file to write. Its folder is made if need be.
+    """
+    if isinstance(results, Result):
+        table, about = _flattened(results)
+    elif "mabcs" in getattr(results, "attrs", {}):
+        table = results.copy()
+        about = {"kind": "sweep", "mixed_keys": "instance" in table and table["instance"].dtype == object}
+        if about["mixed_keys"]:  # Parquet takes one type a column.
+            table["instance"] = table["instance"].map(plain).map(json.dumps)
+    else:
+        raise ValueError(
+            "results must be what simulate or sweep returned, or some rows of a sweep. Sweeps that were joined have "
+            "lost the record of their instances and seed: save each one, and join them after loading"
+        )
+    table.attrs["mabcs-file"] = json.dumps({"format": FORMAT, "version": VERSION, **about}, default=jsonable)
+    path = Path(path).expanduser()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=path.parent, prefix=".saving-") as folder:
+        table.to_parquet(Path(folder, "part"), write_page_checksum=True)
+        Path(folder, "part").replace(path)
+
+
+def load_results(path: str | Path) -> Result | pd.DataFrame:
+    """Open what `save_results` wrote, in this release or an earlier one.
+
+    Args:
+        path: The file.
+
+    Returns:
+        The result or the sweep.
+    """
+    if Path(path).expanduser().is_dir():  # pandas would join its files, and keep the record of only one.
+        raise ValueError(f"{path} is a folder; load its files one at a time")
+    try:
+        table = pd.read_parquet(path, page_checksum_verification=True, thrift_string_size_limit=LARGEST_METADATA)
+    except (pa.ArrowException, OSError) as error:
+        if not Path(path).expanduser().is_file():
+            raise FileNotFoundError(f"there is no file {Path(path).expanduser().resolve()}") from error
+        raise ValueError(f"{path} is not a whole Parquet file: {error}") from error
+    about = json.loads(table.attrs.pop("mabcs-file", "{}"))
+    if about.get("format") != FORMAT:
+        raise ValueError(f"{path} was not written by save_results")
+    if about["version"] not in (1, VERSION) or "kind" not in about:
+        raise ValueError(f"{path} has format version {about['version']}; this release reads up to version {VERSION}")
+    if about["kind"] == "sweep":
+        settings = json.loads(table.attrs["mabcs"])
+        if "luck" not in table and not settings.get("independent"):  # From before 0.5.
+            table["luck"] = f"{settings['seed']}/{SHARED}"
+        return table.assign(instance=table["instance"].map(json.loads)) if about.get("mixed_keys") else table
+    problem = Problem(
+        Instance.from_dict(about["instance"]), constraint_from_dict(about["constraint"]), about["horizon"]
+    )
+    runs = about.get("runs", len(table) // len(about["policies"]))
+    result = Result.empty(problem, about["policies"], runs, about["seed"], np.array(about["checkpoints"]))
+    expected = result._rows()  # The file's rows may have been sorted since.
+    in_order = expected.merge(table, on=["policy", "run"]).drop_duplicates(["policy", "run"])
+    if not len(table) == len(in_order) == len(expected) > 0:
+        raise ValueError(f"{path} has lost or gained runs since it was saved; filter a result's tables, not its file")
+    result.curves.flat[:] = np.stack([np.stack(in_order[column].to_list()) for column in REGRETS], axis=1)
+    result.counts.flat[:] = np.stack(in_order["pulls"].to_list())
+    result.final_arms.flat[:] = in_order["final_arm"].to_numpy()
+    return replace(result, versions=about.get("versions", {}))
+
+
+def sweep_settings(table: pd.DataFrame) -> dict[str, object]:
+    """What made a sweep.
+
+    Args:
+        table: A sweep, fresh or loaded.
+
+    Returns:
+        Its `instances` by key, `constraints`, `paired`, `independent`, `policies` and `seed`; and the `versions` of
+        this library, NumPy and Numba that ran it, which are empty if its file does not say.
+    """
+    settings = {"versions": {}} | json.loads(table.attrs["mabcs"])
+    settings["instances"] = {saved["key"]: Instance.from_dict(saved) for saved in settings["instances"]}
+    settings["constraints"] = [constraint_from_dict(saved) for saved in settings["constraints"]]
+    return settings
+
+
+def _flattened(result: Result) -> tuple[pd.DataFrame, dict[str, object]]:
+    """A row a run, whose cells hold lists: regret at the checkpoints, and pulls by arm."""
+    curves = result.curves.reshape(-1, 2, len(result.checkpoints))
+    table = result.final.assign(
+        cost_regret=list(curves[:, 0]),
+        quality_regret=list(curves[:, 1]),
+        pulls=list(result.counts.reshape(len(curves), -1)),
+        final_arm=result.final_arms.ravel(),
+    )
+    return table, {
+        "kind": "simulation",
+        "instance": result.instance.to_dict(),
+        "constraint": result.constraint.to_dict(),
+        "horizon": result.horizon,
+        "runs": result.counts.shape[1],
+        "seed": result.seed,
+        "versions": result.versions,
+        "policies": result.policies,
+        "checkpoints": result.checkpoints.tolist(),
+    }
