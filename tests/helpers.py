@@ -2,10 +2,13 @@
 
 import json
 import symtable
+from itertools import combinations
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
+from matplotlib.text import Annotation, Text
 
 import mabcs_lib as mabcs
 
@@ -78,3 +81,20 @@ def results_of(notebook):
             dependent |= made.keys()
             variables |= {name: None for name, is_function in made.items() if not is_function}
     return [name for name in variables if name in results - parameters - {"show", "scratch"}]
+
+
+def colliding_labels(figure):
+    """The pairs of drawn texts that overlap, and any text that leaves the figure. Marks' numbers may touch."""
+    boxes = []
+    draw = Text.draw
+
+    def note(text, renderer):
+        if text.get_visible() and text.get_text().strip() and not isinstance(text, Annotation):
+            boxes.append((text.get_text(), text.get_window_extent(renderer).padded(-1)))
+        draw(text, renderer)
+
+    figure.draw_without_rendering()
+    with patch.object(Text, "draw", note):
+        figure.draw_without_rendering()
+    outside = [text for text, box in boxes if not all(figure.bbox.contains(*corner) for corner in box.corners())]
+    return outside + [(a, b) for (a, first), (b, second) in combinations(boxes, 2) if first.overlaps(second)]

@@ -47,13 +47,14 @@ def executed(folder, seconds=1, python="3.11", printed=("a\n", "b\n")):
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python", "version": python}, **timing}
     (folder / "figures").mkdir(parents=True)
     (folder / "figures" / "01_square.png").write_bytes(png.getvalue())
+    (folder / "figures" / "01_square.csv").write_text("side\n9\n")
     nbformat.write(new_notebook(cells=cells, metadata=metadata), folder / "01_a.ipynb")
     return folder
 
 
 @pytest.fixture
 def checkout(tmp_path):
-    for name in ("notebooks/02_other.ipynb", "figures/01_gone.png", "figures/02_other.png"):
+    for name in ("notebooks/02_other.ipynb", "figures/01_gone.png", "figures/01_gone.csv", "figures/02_other.png"):
         (tmp_path / "checkout" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "checkout" / name).write_text("as it was")
     book.refresh(executed(tmp_path / "first"), tmp_path / "checkout")
@@ -70,7 +71,7 @@ def test_a_refresh_keeps_results_tags_folds_and_alt_text_and_nothing_of_the_run(
     assert solution.metadata == FOLDED
     assert (code.outputs[0].text, list(code.outputs[1].data)) == ("a\nb\n", ["image/png"])
     assert Image.open(checkout / "figures" / "01_square.png").convert("RGB").getpixel((0, 0)) == (255, 0, 0)
-    assert set(files(checkout)) == {"01_a.ipynb", "01_square.png", "02_other.ipynb", "02_other.png"}
+    assert set(files(checkout)) == {"01_a.ipynb", "01_square.png", "01_square.csv", "02_other.ipynb", "02_other.png"}
     assert files(checkout)["02_other.png"] == b"as it was"
 
 

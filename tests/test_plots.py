@@ -1,11 +1,13 @@
 import io
+import re
+import warnings
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 import seaborn as sns
-from helpers import THREE_ARMS, new_policy
+from helpers import THREE_ARMS, colliding_labels, new_policy
 from matplotlib.colors import to_rgb
 from matplotlib.text import Text
 from scipy import stats
@@ -98,6 +100,7 @@ def test_regret_over_time_draws_the_means_their_bands_and_the_worst_runs():
     by_time = result.regret.groupby("t")[["cost_regret", "quality_regret"]]
     for ax, expected in zip(axes, [*by_time.mean().to_numpy().T, *by_time.max().to_numpy().T], strict=True):
         assert ax.lines[0].get_xydata() == pytest.approx(np.column_stack([result.checkpoints, expected]))
+        assert ax.get_xscale() == "log"  # On a linear one, regret that keeps growing looks as if it levels off.
     ends = mabcs.intervals(result.final, "cost_regret").loc[0, ["low", "high"]]
     assert band(axes[0].collections[0], 1000) == pytest.approx(ends.tolist())
 
@@ -127,11 +130,12 @@ def test_spend_and_reward_draws_rates_and_the_threshold():
 
 
 def test_final_regret_draws_every_run_in_its_cell_and_shades_the_easy_one(grid):
-    runs = grid[~grid["policy"].str.startswith("always")]
     for ax, kind in zip(plots.final_regret(grid, "alpha").axes, ["cost_regret", "quality_regret"], strict=True):
-        x, y = np.transpose(points(ax.collections[-1]))
-        assert (x.round().tolist(), y.tolist()) == ([0] * 10 + [1] * 10, pytest.approx(runs[kind].tolist()))
-        best = [segment[0, 1] for segment in ax.collections[0].get_segments()]
+        for dots, name in zip(ax.collections, ["pe-cs", "cs-ts"], strict=False):
+            x, y = np.transpose(points(dots))
+            expected = grid.loc[grid["policy"] == name, kind].tolist()
+            assert (x.round().tolist(), y.tolist()) == ([0] * 5 + [1] * 5, pytest.approx(expected))
+        best = [segment[0, 1] for segment in ax.collections[-1].get_segments()]
         assert best == grid.loc[grid["policy"] == "always best", kind].tolist()
         assert [patch.get_x() for patch in ax.patches] == [0.5]
 
@@ -164,7 +168,7 @@ def test_arms_and_the_frontier_draw_each_arm_by_its_standing():
         [1, 2, 3],
     )
     (ax,) = plots.frontier(mabcs.Instance([0.5, 0.4, 0.8], [1, 2, 3]), NEAR_BEST).axes
-    assert [points(marks) for marks in ax.collections] == [[[3, 0.8]], [], [[1, 0.5], [2, 0.4]]]
+    assert [points(marks) for marks in ax.collections] == [[[3, 0.8]], [[1, 0.5], [2, 0.4]]]
     assert (ax.lines[0].get_ydata()[0], ax.lines[1].get_xydata().tolist()) == (
         pytest.approx(0.64),
         [[1, 0.5], [3, 0.8]],
@@ -174,8 +178,8 @@ def test_arms_and_the_frontier_draw_each_arm_by_its_standing():
 def test_a_verdict_draws_the_intervals_and_the_thresholds_range():
     decided = mabcs.decide(mabcs.Instance(THREE_ARMS.means, THREE_ARMS.costs, trials=[2000] * 3), NEAR_BEST)
     (ax,), table = plots.verdict(decided).axes, decided.table
-    for row, bars, marks in zip((1, 2, 0), ax.collections[::2], ax.collections[1::2], strict=True):
-        assert bars.get_segments()[0].tolist() == [[table["low"][row], row], [table["high"][row], row]]
+    for row, marks in zip((1, 2, 0), ax.collections[1:], strict=True):
+        assert ax.collections[0].get_segments()[row].tolist() == [[table["low"][row], row], [table["high"][row], row]]
         assert points(marks) == [[table["mean"][row], row]]
     assert ax.lines[0].get_xdata()[0] == pytest.approx(0.68)
     assert ax.patches[0].get_bbox().intervalx == pytest.approx(0.8 * table.loc[2, ["low", "high"]].to_numpy(float))
@@ -218,6 +222,63 @@ def test_the_explorer_follows_its_controls():
     assert "no arm meets" in verdict.value
     variant.value, instance.value, alpha.value = "known reference", "other", 0
     assert (reference.value, verdict.value) == ("a_b^c", "Optimal arm: a_b^c")
+
+
+def every_figure():
+    """One of each kind, on real names, with what its table must add up to."""
+    genres, rule = mabcs.load_instance("movielens-stars"), mabcs.SubsidizedBest(0.1)
+    policies = ["pe-cs", "cs-ucb", "cs-ts", "cs-etc"]
+    result = mabcs.simulate(genres, rule, policies, 5000, runs=3)
+    by_alpha = mabcs.sweep(
+        genres, [mabcs.SubsidizedBest(k / 20) for k in range(1, 10)], policies, 500, 3, yardsticks=True
+    )
+    by_horizon = mabcs.sweep(genres, rule, policies, [100, 1000], runs=3)
+    runs = by_alpha[by_alpha["policy"].isin(policies)]
+    duel = runs[runs["policy"].isin(policies[:2])]
+    pe = new_policy("pe", THREE_ARMS, mabcs.KnownReference("c", 0.2), 10_000)
+    mabcs.play(pe, THREE_ARMS)
+    decided = mabcs.decide(genres, rule)
+    means = result.regret.query("t >= 5")[["cost_regret", "quality_regret"]].sum(axis=None) / 3
+    yield plots.regret_over_time(result.regret), "mean", means
+    yield plots.pulls_by_arm(result.pulls), "pulls", 4 * 5000
+    yield plots.final_regret(by_alpha, "alpha"), "cost_regret", by_alpha["cost_regret"].sum()
+    yield plots.cost_against_quality(by_alpha), "quality_regret", runs["quality_regret"].sum()
+    yield plots.head_to_head({"a duel": duel}, "pe-cs"), "total_regret", duel["total_regret"].sum() / 3
+    yield plots.curves(by_horizon, "horizon", "spend"), "mean", by_horizon["spend"].sum() / 3
+    yield plots.arms(genres, rule), "mean", genres.means.sum()
+    yield plots.frontier(genres, rule), "cost", genres.costs.sum()
+    yield plots.verdict(decided), "low", decided.low.sum()
+    yield plots.losses(decided.table.assign(loss=0.01), 0.1, "War"), "worst_loss", decided.table["worst_loss"].sum()
+    yield plots.episodes(pe.verdicts()), "high", pe.verdicts()["high"].sum()
+    yield plots.confusable(0.6, 0.7, 0.5, [10, 100]), "pulls", 600 * 110
+
+
+def test_each_figure_has_the_table_of_what_it_draws_and_no_labels_collide_in_a_talk():
+    with plt.rc_context():
+        sns.set_theme("talk")
+        for figure, column, total in every_figure():
+            assert figure.table[column].sum() == pytest.approx(total)
+            assert colliding_labels(figure) == []
+            assert not re.search("pe-cs|cs-ts", drawn_text(figure))
+
+
+def test_show_saves_the_table_to_six_digits_beside_the_figure(tmp_path):
+    with plt.rc_context(), pd.option_context("display.float_format", None), warnings.catch_warnings(action="ignore"):
+        show = plots.start(tmp_path)
+        show(plots.arms(mabcs.Instance([1 / 3], [2], "a"), NEAR_BEST), "arms")
+        show(plt.figure(), "mine", pd.DataFrame({"x": [1e6 / 7]}))
+    assert (tmp_path / "arms.csv").read_text() == "arm,mean,cost,standing,threshold\na,0.333333,2,optimal,0.266667\n"
+    assert (tmp_path / "mine.csv").read_text() == "x\n142857\n"
+
+
+def test_a_policy_has_one_marker_whatever_it_is_drawn_beside():
+    everyone = plots.looks([*mabcs.policies.BUILT_IN, "mine"])
+    assert len({look["marker"] for look in everyone.values()}) == len(everyone)
+    assert plots.looks(["mine", "cs-ts"])["cs-ts"] == everyone["cs-ts"]
+    assert [everyone[name]["label"] for name in ("pe-cs", "mine")] == ["PE-CS", "mine"]
+    result = mabcs.simulate(THREE_ARMS, NEAR_BEST, "cs-ts", 100, runs=2)
+    for figure in (plots.regret_over_time(result.regret), plots.pulls_by_arm(result.pulls)):
+        assert figure.axes[0].lines[0].get_marker() == everyone["cs-ts"]["marker"]
 
 
 def test_seven_policies_of_a_readers_own_all_look_different():

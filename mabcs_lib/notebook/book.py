@@ -2,6 +2,7 @@
 
 import base64
 import io
+import shutil
 import sys
 from pathlib import Path
 
@@ -17,7 +18,7 @@ KEPT = ("tags", "mystnb", "jp-MarkdownHeadingCollapsed")
 
 
 def refresh(executed: Path, root: Path = ROOT) -> None:
-    """Copy a rerun's notebooks and PNG figures into the checkout, without paths, timings and injected parameters.
+    """Copy a rerun's notebooks, PNGs and CSVs into the checkout, without paths, timings and injected parameters.
 
     Whatever has not changed stays byte for byte as it was. A figure that its notebook no longer draws is removed.
 
@@ -43,11 +44,12 @@ def refresh(executed: Path, root: Path = ROOT) -> None:
         CoalesceStreamsPreprocessor().preprocess(notebook, resources={})  # Joins text that was printed in pieces.
         nbformat.write(notebook, target)
 
-        its_figures = f"figures/{path.name[:2]}_*.png"
+        its_figures = f"figures/{path.name[:2]}_*"
         for figure in root.glob(its_figures):
             figure.unlink()
-        for figure in executed.glob(its_figures):
+        for figure in executed.glob(f"{its_figures}.png"):
             (root / "figures" / figure.name).write_bytes(_smaller(figure.read_bytes()))
+            shutil.copy(figure.with_suffix(".csv"), root / "figures")
 
 
 def _tidy_outputs(cell: nbformat.NotebookNode, count: int) -> None:

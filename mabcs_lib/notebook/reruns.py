@@ -1,13 +1,27 @@
-"""A notebook that is run again on the same kernel. Run All may go on after a cell fails."""
+"""A notebook that is run again, with other parameters or on a kernel that holds the last run's results."""
 
 import re
 from typing import Any
 
 from IPython import get_ipython
 
+from .helpers import say
+
+
+def note_changes(variables: dict[str, Any], **defaults: Any) -> None:
+    """Say which parameters are not the defaults, for which a notebook's text was written.
+
+    Args:
+        variables: The notebook's `globals()`.
+        **defaults: The default of each parameter that its results depend on.
+    """
+    if changed := [f"{name} = {variables[name]}" for name in defaults if variables[name] != defaults[name]]:
+        say(f"""This is not the default run: {", ".join(changed)}. The tables, figures and printed sentences are this
+        run's, but the text between them describes the default one.""")
+
 
 def forget_results(variables: dict[str, Any], names: str = "") -> None:
-    """Drop a notebook's own results, so that no cell after a failed one shows them as new.
+    """Drop a notebook's own results, since Run All may go on after a cell fails, and would show them as new.
 
     Call it in the cell after the parameters. If that cell failed, the parameters go too.
 

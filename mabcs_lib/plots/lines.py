@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter
 
 from ..simulator.results import REGRETS
 from ..simulator.summaries import intervals
-from .style import DASHES, label, legend, line_keys, literal, log_axis, palette, panels
+from .style import DASHES, label, legend, line_keys, line_looks, literal, log_axis, panels, with_table
 
+SPAN = 1000  # Regret over time is drawn from a thousandth of the horizon on.
 BOUND_DASHES = ((0, (7, 2)), "-.", ":")  # Long dashes, dashes with dots, and dots.
 
 
@@ -21,17 +21,15 @@ def _band_note(table: pd.DataFrame) -> str:
     return f"mean of {table['run'].nunique()} runs, with its 95% bootstrap interval" if "run" in table else ""
 
 
-def _draw_lines(ax: Axes, summary: pd.DataFrame, x: str, y: str, colours: dict, dashes: dict = DASHES) -> None:
+def _draw_lines(ax: Axes, summary: pd.DataFrame, x: str, y: str, looks: dict) -> None:
     """A line a policy, from the table of `intervals`. A line of means gets its band."""
-    keys = line_keys(colours, dashes)
     for name, line in summary.sort_values(x).groupby("policy", sort=False):
-        # Hollow marks of different shapes, at staggered places, show both of two lines that coincide.
-        offset = 0.2 * list(keys).index(name) / len(keys)
+        # Hollow marks at staggered places show both of two lines that coincide.
+        offset = 0.2 * list(looks).index(name) / len(looks)
         spacing = None if len(line) < 20 else (offset, 0.2)  # Every point, or one in each fifth of the panel.
-        marks = {"marker": keys[name].get_marker(), "markevery": spacing, "mfc": "none"}
-        ax.plot(line[x], line[y], color=colours[name], ls=dashes.get(name, "-"), **marks)
+        ax.plot(line[x], line[y], markevery=spacing, **looks[name])
         if y == "mean":
-            ax.fill_between(line[x], line["low"], line["high"], color=colours[name], alpha=0.2, lw=0)
+            ax.fill_between(line[x], line["low"], line["high"], color=looks[name]["color"], alpha=0.2, lw=0)
 
 
 def regret_over_time(regret: pd.DataFrame, title: str = "") -> Figure:
@@ -42,21 +40,23 @@ def regret_over_time(regret: pd.DataFrame, title: str = "") -> Figure:
         title: The figure's title.
 
     Returns:
-        A figure of four panels: the means with their 95% bands above, and the worst runs below.
+        A figure of four panels: the means with their 95% bands above, and the worst runs below. Both axes are
+        logarithmic, so regret that grows in proportion to time is a straight, rising line.
     """
     figure, axes = panels(2, 2, 6, title, sharex=True, sharey="col")
-    colours = palette(regret["policy"])
+    looks = line_looks(regret["policy"])
+    shown = regret[regret["t"] >= regret["t"].max() / SPAN]
+    summaries = []
     for kind, above, below in zip(REGRETS, axes[:2], axes[2:], strict=True):
-        summary = intervals(regret, kind, ["policy", "t"])
-        shown = summary[summary["t"] >= summary["t"].max() / 200]  # Earlier times are lost in the axis.
+        summary = intervals(shown, kind, ["policy", "t"])
         for ax, statistic, heading in ((above, "mean", "mean"), (below, "worst", "worst run at each time")):
-            _draw_lines(ax, summary, "t", statistic, colours)
-            ax.set(title=heading, ylabel=label(kind))
-            log_axis(ax, "y", pd.concat([shown["mean"], shown["worst"]]))
+            _draw_lines(ax, summary, "t", statistic, looks)
+            ax.set(title=heading, ylabel=label(kind), xscale="log")
+            log_axis(ax, "y", summary[["mean", "worst"]].stack())
         below.set_xlabel(label("t"))
-        below.xaxis.set_major_formatter(EngFormatter(sep=""))
-    legend(figure, line_keys(colours), _band_note(regret))
-    return figure
+        summaries.append(summary.assign(panel=kind))
+    legend(figure, line_keys(looks), _band_note(regret))
+    return with_table(figure, pd.concat(summaries))
 
 
 def curves(
@@ -90,18 +90,19 @@ def curves(
     else:
         parts = [(column, both, "") for column in ys]
     figure, axes = panels(1, len(parts), 4.4, title)
-    colours = palette(both["policy"])
     bounds = [] if limits is None else limits["policy"].unique()
-    dashes = DASHES | dict(zip(bounds, cycle(BOUND_DASHES)))
+    looks = line_looks(both["policy"], DASHES | dict(zip(bounds, cycle(BOUND_DASHES))))
+    summaries = []
     for ax, (column, rows, heading) in zip(axes, parts, strict=True):
         finite = rows[np.isfinite(rows[column])]
         summary = intervals(finite, column, ["policy", x])
-        _draw_lines(ax, summary, x, "mean", colours, dashes)
+        _draw_lines(ax, summary, x, "mean", looks)
+        summaries.append(summary.assign(panel=heading if by else column))
         ax.set(xlabel=label(x), ylabel=label(column), title=literal(heading), xscale="log" if "x" in log else "linear")
         if "y" in log:
             log_axis(ax, "y", summary["mean"])
-    legend(figure, line_keys(colours, dashes), _band_note(table))
-    return figure
+    legend(figure, line_keys(looks), _band_note(table))
+    return with_table(figure, pd.concat(summaries))
 
 
 def spend_and_reward(

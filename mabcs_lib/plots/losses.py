@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ..checks import Arm
-from .problem import THRESHOLD
-from .style import panels, tick
+from .problem import THRESHOLD, draw_marks
+from .style import panels, tick, with_table
 
 # The colour, marker and size of an arm's mark.
 LOOKS = {
@@ -19,6 +19,7 @@ LOOKS = {
     "not proven": ("#E69F00", "D", 30),
     "ruled out": ("#999999", "X", 45),
 }
+COLUMNS = ["arm", "cost", "loss", "worst_loss"]
 WIDTH = 5.2  # Inches, so that it can be read on a phone.
 LONGEST_NAME = 52  # The letters that fit in that width.
 
@@ -45,32 +46,27 @@ def losses(
     Returns:
         The figure.
     """
-    figure, (ax,) = panels(1, 1, 1, title)
+    notes = {pick: ""} if named is None else named
+    figure, (ax,) = panels(1, 1, 3.2 + 0.2 * len(notes), title, WIDTH)
     is_out = table["status"] == "ruled out"
     standing = np.select([table["arm"] == pick, table["safe"], ~is_out, is_out], list(LOOKS), "")
-    keys: dict[str, Any] = {}
-    for name, (colour, marker, size) in LOOKS.items():
-        rows = table[standing == name]
-        if len(rows):
-            ax.vlines(rows["cost"], rows["loss"], rows["worst_loss"], colour)
-            ax.scatter(rows["cost"], rows["worst_loss"], color=colour, marker="_")
-            keys[name] = ax.scatter(rows["cost"], rows["loss"], size, colour, marker=marker, lw=0, zorder=3)
+    arms, costs, seen, worst = (table[column].to_numpy() for column in COLUMNS)
+    colours = [LOOKS[name][0] for name in standing]
+    ax.vlines(costs, seen, worst, colours)
+    ax.scatter(costs, worst, color=colours, marker="_")
+    keys = draw_marks(ax, costs, seen, standing, LOOKS)
     keys["allowed"] = ax.axhline(alpha, **THRESHOLD)
     ax.legend(keys.values(), keys, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False)
 
-    notes = {pick: ""} if named is None else named
     names: dict[str, Any] = {}
-    for place in np.flatnonzero(table["arm"].isin(notes)):
-        arm, cost, loss = table.iloc[place][["arm", "cost", "loss"]]
-        number = str(len(names) + 1)
-        ax.annotate(number, (cost, loss), (6, -3), textcoords="offset points", weight="bold")
-        names[f"{number}  {tick(arm, LONGEST_NAME)} {notes[arm]}"] = keys[standing[place]]
+    for number, place in enumerate(np.flatnonzero(table["arm"].isin(notes)), 1):
+        ax.annotate(str(number), (costs[place], seen[place]), (6, -3), textcoords="offset points", weight="bold")
+        names[f"{number}  {tick(arms[place], LONGEST_NAME)} {notes[arms[place]]}"] = keys[standing[place]]
     figure.legend(names.values(), names, loc="outside lower left", frameon=False, handletextpad=0)
-    figure.set_size_inches(WIDTH, 3.2 + 0.2 * len(names))
 
     ax.set(xlabel="cost of a request", ylabel=f"loss of quality, in {unit}")
-    if 0 < 10 * table["cost"].min() < table["cost"].max():
+    if 0 < 10 * costs.min() < costs.max():
         ax.set_xscale("log")
         ax.xaxis.set_major_formatter("{x:g}")
     ax.yaxis.set_major_formatter(PercentFormatter(1, symbol=""))
-    return figure
+    return with_table(figure, table[COLUMNS].assign(standing=standing, allowed=alpha))

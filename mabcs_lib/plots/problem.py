@@ -1,34 +1,40 @@
 """Figures of a problem, and of verdicts on it."""
 
-from statistics import NormalDist
 from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from scipy.stats import norm
 
-from ..constraints import Constraint, Solution
+from ..constraints import Constraint
 from ..instance import Instance
-from .style import COLOURS, WIDTH, legend, literal, panels, tick
+from .style import COLOURS, WIDTH, arm_rows, legend, panels, tick, with_table
 
 # The colour, marker and size of an arm's mark.
 STANDINGS = {"optimal": ("#000000", "*", 170), "feasible": ("#0072B2", "o", 45), "infeasible": ("#999999", "X", 45)}
-THRESHOLD: dict[str, Any] = {"color": "#D55E00", "ls": "--"}
+ORANGE = "#D55E00"
+THRESHOLD: dict[str, Any] = {"color": ORANGE, "ls": "--"}
 
 
-def _draw_standings(ax: Axes, solution: Solution, x: np.ndarray, y: np.ndarray) -> dict[str, Any]:
-    """Mark each arm as optimal, feasible or infeasible, and return the legend's keys."""
-    standing = np.where(solution.quality_gaps <= 0, "feasible", "infeasible")
-    standing[solution.optimal] = "optimal"
-    keys = {
-        name: ax.scatter(x[standing == name], y[standing == name], size, colour, marker=marker, lw=0, zorder=3)
-        for name, (colour, marker, size) in STANDINGS.items()
-    }
-    return keys | {f"threshold {solution.threshold:.3f}": Line2D([], [], **THRESHOLD)}
+def draw_marks(ax: Axes, x: Any, y: Any, standings: Any, looks: dict[str, tuple]) -> dict[str, Any]:
+    """Mark each arm by its standing, and return the legend's keys for the standings that occur."""
+    keys = {}
+    for name, (colour, marker, size) in looks.items():
+        is_so = standings == name
+        if is_so.any():
+            keys[name] = ax.scatter(x[is_so], y[is_so], size, colour, marker=marker, lw=0, zorder=3)
+    return keys
+
+
+def _standings(instance: Instance, constraint: Constraint) -> tuple[pd.DataFrame, float]:
+    """The instance's table, with whether each arm is optimal, feasible or infeasible; and the threshold."""
+    threshold, optimal, _, quality_gaps = constraint.solve(instance)
+    standing = np.where(quality_gaps <= 0, "feasible", "infeasible")
+    standing[optimal] = "optimal"
+    return instance.to_frame().assign(standing=standing, threshold=threshold), threshold
 
 
 def arms(instance: Instance, constraint: Constraint, title: str = "", figure: Figure | None = None) -> Figure:
@@ -43,20 +49,17 @@ def arms(instance: Instance, constraint: Constraint, title: str = "", figure: Fi
     Returns:
         A figure with a row an arm: means on the left, and costs on the right.
     """
-    solution = constraint.solve(instance)
-    figure = figure or plt.figure(layout="constrained")
-    figure.set_size_inches(WIDTH, 1.9 + 0.2 * len(instance))
-    figure.suptitle(literal(title), wrap=True)
-    means, costs = figure.subplots(1, 2, sharey=True, width_ratios=[2, 1])
-    rows = np.arange(len(instance))
-    keys = _draw_standings(means, solution, instance.means, rows)
-    means.axvline(solution.threshold, **THRESHOLD)
-    means.set_yticks(rows, [tick(name) for name in instance.names])
-    means.set(ylim=(len(instance) - 0.4, -0.6), xlabel="mean reward", ylabel="arm, cheapest first")
-    costs.barh(rows, instance.costs, color="#999999")
+    table, threshold = _standings(instance, constraint)
+    figure, (means, costs) = panels(
+        1, 2, 1.9 + 0.2 * len(table), title, figure=figure, sharey=True, width_ratios=[2, 1]
+    )
+    keys = draw_marks(means, instance.means, table.index, table["standing"], STANDINGS)
+    keys[f"threshold {threshold:.3f}"] = means.axvline(threshold, **THRESHOLD)
+    arm_rows(means, instance.names, "mean reward")
+    costs.barh(table.index, instance.costs, color="#999999")
     costs.set_xlabel("cost of a pull")
     legend(figure, keys)
-    return figure
+    return with_table(figure, table)
 
 
 def frontier(instance: Instance, constraint: Constraint, title: str = "", xlabel: str = "cost of a pull") -> Figure:
@@ -71,23 +74,22 @@ def frontier(instance: Instance, constraint: Constraint, title: str = "", xlabel
     Returns:
         A figure with a mark an arm. Those on the line are numbered, and named beside it.
     """
-    solution = constraint.solve(instance)
-    figure, (ax,) = panels(1, 1, 5.2, title)
-    keys = _draw_standings(ax, solution, instance.costs, instance.means)
-    ax.axhline(solution.threshold, **THRESHOLD)
-    best_so_far = np.maximum.accumulate(instance.means)
-    edge = np.flatnonzero(np.diff(best_so_far, prepend=-1) > 0)  # The arms at which it rises.
-    (keys["frontier"],) = ax.step(instance.costs[edge], instance.means[edge], where="post", color="#555555", lw=1)
+    table, threshold = _standings(instance, constraint)
+    means, costs = instance.means, instance.costs
+    figure, (ax,) = panels(1, 1, 5.2, title, WIDTH)
+    keys = draw_marks(ax, costs, means, table["standing"], STANDINGS)
+    keys[f"threshold {threshold:.3f}"] = ax.axhline(threshold, **THRESHOLD)
+    is_on_edge = np.diff(np.maximum.accumulate(means), prepend=-1) > 0  # The best mean so far rises at these arms.
+    (keys["frontier"],) = ax.step(costs[is_on_edge], means[is_on_edge], where="post", color="#555555", lw=1)
     names = []
-    for number, arm in enumerate(edge, 1):
-        ax.annotate(str(number), (instance.costs[arm], instance.means[arm]), (-9, 6), textcoords="offset points")
-        names.append(f"{number}  {tick(instance.names[arm])}")
-    figure.set_figwidth(WIDTH)
+    for number, arm in enumerate(table[is_on_edge].itertuples(), 1):
+        ax.annotate(str(number), (arm.cost, arm.mean), (-3, 5), textcoords="offset points", ha="right")
+        names.append(f"{number}  {tick(arm.arm)}")
     ax.annotate("\n".join(names), (1.02, 1), xycoords="axes fraction", va="top", fontsize="small", linespacing=1.8)
-    ax.set(xscale="log" if instance.costs[0] > 0 else "linear", xlabel=xlabel, ylabel="mean reward")
+    ax.set(xscale="log" if costs[0] > 0 else "linear", xlabel=xlabel, ylabel="mean reward")
     ax.margins(y=0.08)
     legend(figure, keys)
-    return figure
+    return with_table(figure, table.assign(on_frontier=is_on_edge))
 
 
 def verdict(decided: Any, title: str = "") -> Figure:
@@ -100,20 +102,17 @@ def verdict(decided: Any, title: str = "") -> Figure:
     Returns:
         A figure with a row an arm, marked as optimal, open or ruled out.
     """
-    table = decided.table
-    keys: dict[str, Any] = {}
+    table = decided.table[["arm", "mean", "low", "high", "status"]]
+    looks = dict(zip(("optimal", "open", "ruled out"), STANDINGS.values(), strict=True))
     figure, (ax,) = panels(1, 1, 2.1 + 0.2 * len(table), title)
-    for status, (colour, marker, size) in zip(("optimal", "open", "ruled out"), STANDINGS.values(), strict=True):
-        rows = table[table["status"] == status]
-        ax.hlines(rows.index, rows["low"], rows["high"], colour)
-        keys[status] = ax.scatter(rows["mean"], rows.index, size, colour, marker=marker, lw=0, zorder=3)
-    ends = [decided.constraint.threshold_for(decided.arms, end) for end in (decided.low, decided.high)]
+    ax.hlines(table.index, decided.low, decided.high, [looks[status][0] for status in table["status"]])
+    keys = draw_marks(ax, decided.means, table.index, table["status"], looks)
+    low, high = (decided.constraint.threshold_for(decided.arms, end) for end in (decided.low, decided.high))
     keys["threshold, by the means"] = ax.axvline(decided.threshold, **THRESHOLD)
-    keys["its range"] = ax.axvspan(*ends, color=THRESHOLD["color"], alpha=0.15, lw=0)
-    ax.set_yticks(table.index, [tick(name) for name in table["arm"]])
-    ax.set(ylim=(len(table) - 0.4, -0.6), xlabel="mean reward", ylabel="arm, cheapest first")
+    keys["its range"] = ax.axvspan(low, high, color=ORANGE, alpha=0.15, lw=0)
+    arm_rows(ax, decided.arms, "mean reward")
     legend(figure, keys, f"intervals that all hold, at all times, at a risk of {100 * decided.delta:g}%")
-    return figure
+    return with_table(figure, table.assign(threshold=decided.threshold, threshold_low=low, threshold_high=high))
 
 
 def episodes(verdicts: pd.DataFrame, title: str = "") -> Figure:
@@ -128,14 +127,14 @@ def episodes(verdicts: pd.DataFrame, title: str = "") -> Figure:
     """
     figure, axes = panels(1, max(verdicts["arm"].nunique(), 1), 4.4, title, sharey=True)
     for ax, (arm, rounds) in zip(axes, verdicts.groupby("arm", sort=False), strict=False):
-        ax.vlines(rounds["round"] - 0.15, rounds["low"], rounds["high"], COLOURS["pe"], lw=6)
-        ax.vlines(rounds["round"] + 0.15, rounds["threshold_low"], rounds["threshold_high"], THRESHOLD["color"], lw=6)
-        ax.set(title=f"{tick(arm)}: {rounds['verdict'].iloc[-1]}", xlabel="round w", xticks=rounds["round"])
-        ax.set_xlim(rounds["round"].min() - 0.6, rounds["round"].max() + 0.6)
+        w = rounds["round"]
+        ax.vlines(w - 0.15, rounds["low"], rounds["high"], COLOURS["pe"], lw=6)
+        ax.vlines(w + 0.15, rounds["threshold_low"], rounds["threshold_high"], ORANGE, lw=6)
+        ax.set(title=f"{tick(arm)}: {rounds['verdict'].iloc[-1]}", xlabel="round w", xticks=w)
+        ax.set_xlim(w.min() - 0.6, w.max() + 0.6)
     axes[0].set_ylabel("mean reward")
-    keys = {"the arm's interval": Patch(color=COLOURS["pe"]), "the threshold's": Patch(color=THRESHOLD["color"])}
-    legend(figure, keys)
-    return figure
+    legend(figure, {"the arm's interval": Patch(color=COLOURS["pe"]), "the threshold's": Patch(color=ORANGE)})
+    return with_table(figure, verdicts)
 
 
 def confusable(mean: float, threshold: float, sigma: float, pulls: list[int], title: str = "") -> Figure:
@@ -155,14 +154,14 @@ def confusable(mean: float, threshold: float, sigma: float, pulls: list[int], ti
     reach = 3.5 * sigma / np.sqrt(min(pulls))
     x = np.linspace(mean - reach, threshold + reach, 600)
     keys: dict[str, Any] = {}
+    tables = []
     for ax, count in zip(axes, pulls, strict=True):
-        density = np.vectorize(NormalDist(0, sigma / count**0.5).pdf)
-        as_it_is = density(x - mean)
-        raised = density(x - threshold)
+        as_it_is, raised = norm.pdf(x, [[mean], [threshold]], sigma / count**0.5)
         (keys["true instance"],) = ax.plot(x, as_it_is, color="#555555")
-        (keys["confusable instance"],) = ax.plot(x, raised, color=THRESHOLD["color"])
-        ax.fill_between(x, np.minimum(as_it_is, raised), color="#cccccc")
+        (keys["confusable instance"],) = ax.plot(x, raised, color=ORANGE)
+        keys["overlap"] = ax.fill_between(x, np.minimum(as_it_is, raised), color="#cccccc")
         ax.set(title=f"after {count:,} pulls", xlabel="the arm's empirical mean", yticks=[])
+        tables.append(pd.DataFrame({"mean": x, "true": as_it_is, "confusable": raised, "pulls": count}))
     axes[0].set_ylabel("density")
-    legend(figure, keys | {"overlap": Patch(color="#cccccc")})
-    return figure
+    legend(figure, keys)
+    return with_table(figure, pd.concat(tables))

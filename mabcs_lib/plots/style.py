@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -21,19 +21,21 @@ from matplotlib.text import Text
 
 from ..simulator.summaries import YARDSTICKS
 
-# From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol.
-COLOURS = {
-    "pe": "#0072B2",
-    "pe-asym": "#56B4E9",
-    "pe-cs": "#332288",
-    "pe-cs-asym": "#88CCEE",
-    "cs-ucb": "#D55E00",
-    "cs-ts": "#009E73",
-    "cs-etc": "#E69F00",
-    "ft-ucb": "#882255",
-    "cs-imed": "#CC79A7",
-    "cs-lucb": "#999933",
-} | dict.fromkeys(YARDSTICKS, "#777777")
+# Each built-in policy's spelling, marker and colour. The colours are the colour-blind-safe ones of Okabe and Ito, and
+# of Paul Tol.
+POLICIES = {
+    "pe": ("PE", "P", "#0072B2"),
+    "pe-asym": ("asymmetric PE", "X", "#56B4E9"),
+    "pe-cs": ("PE-CS", "o", "#332288"),
+    "pe-cs-asym": ("asymmetric PE-CS", "p", "#88CCEE"),
+    "cs-ucb": ("CS-UCB", "s", "#D55E00"),
+    "cs-ts": ("CS-TS", "D", "#009E73"),
+    "cs-etc": ("CS-ETC", "^", "#E69F00"),
+    "ft-ucb": ("FT-UCB", "v", "#882255"),
+    "cs-imed": ("CS-IMED", "*", "#CC79A7"),
+    "cs-lucb": ("CS-LUCB", "h", "#999933"),
+}
+COLOURS = {name: colour for name, (*_, colour) in POLICIES.items()} | dict.fromkeys(YARDSTICKS, "#777777")
 OTHER_COLOURS = ("#000000", "#6699CC", "#994455", "#997700", "#117733", "#AA4499", "#44AA99", "#EE99AA")
 DASHES: dict[str, Any] = dict(zip(YARDSTICKS, (":", "--", "-."), strict=True))
 LABELS = {
@@ -45,19 +47,21 @@ LABELS = {
     "alpha": "subsidy α",
     "threshold": "threshold (mean reward)",
 }
-MARKERS = "osD^vPX"
-WIDTH = 10
+OTHER_MARKERS = "<>dH8"
+WIDTH = 10  # Inches,
+FONT_SIZE = 10.2  # at this size of text.
 FONT = "DejaVu Sans"
 
 
-def start(figure_dir: str | Path | None = None) -> Callable[[Figure, str], None]:
+def start(figure_dir: str | Path | None = None) -> Callable[..., None]:
     """Set the notebooks' look, for figures and for tables.
 
     Args:
         figure_dir: The folder to save figures in, or None to save none.
 
     Returns:
-        A function `show(figure, name)`, which shows a figure and saves it under that name as PNG and PDF.
+        A function `show(figure, name)`, which shows a figure, and saves it under that name as PNG and PDF. Beside those
+        goes a CSV of the figure's `table`. For a figure of your own, give its table as a third argument.
     """
     shell = get_ipython()
     if hasattr(shell, "kernel") and plt.get_backend().lower() == "agg":
@@ -72,13 +76,16 @@ def start(figure_dir: str | Path | None = None) -> Callable[[Figure, str], None]
 
     warnings.filterwarnings("ignore", "Glyph .* missing from font")
 
-    def show(figure: Figure, name: str) -> None:
+    def show(figure: Figure, name: str, table: Any = None) -> None:
         if figure_dir:
             folder = Path(str(figure_dir)).expanduser()
             folder.mkdir(parents=True, exist_ok=True)
             figure.savefig(folder / f"{name}.png", dpi=120)
             figure.set_layout_engine("none")  # It is laid out now, and that is most of the time that a drawing takes.
             figure.savefig(folder / f"{name}.pdf")
+            table = getattr(figure, "table", table)
+            if table is not None:
+                table.to_csv(folder / f"{name}.csv", index=False, float_format="%.6g")
         letters = "".join(text.get_text() for text in figure.findobj(Text))
         if set(map(ord, letters.replace("\n", ""))) <= get_font(findfont(FONT)).get_charmap().keys():
             plt.show()
@@ -112,12 +119,32 @@ def label(column: str) -> str:
     return LABELS.get(column, literal(column))
 
 
-def panels(rows: int, columns: int, height: float, title: str, **shared: Any) -> tuple[Figure, list[Axes]]:
+def _zoom() -> float:
+    """A figure grows with its text, as under `sns.set_theme("talk")`, so that its labels keep their room."""
+    return max(plt.rcParams["font.size"] / FONT_SIZE, 1)
+
+
+def panels(
+    rows: int, columns: int, height: float, title: str, width: float = 0, figure: Any = None, **shared: Any
+) -> tuple[Figure, list[Axes]]:
     """A titled figure and its axes, in reading order."""
-    size = (WIDTH if columns > 1 else 0.85 * WIDTH, height)
-    figure, axes = plt.subplots(rows, columns, figsize=size, layout="constrained", squeeze=False, **shared)
+    figure = figure or plt.figure(layout="constrained")
+    width = width or (WIDTH if columns > 1 else 0.85 * WIDTH)
+    figure.set_size_inches(width * _zoom(), height * _zoom())
     figure.suptitle(literal(title), wrap=True)
-    return figure, list(axes.flat)
+    return figure, list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
+
+
+def with_table(figure: Any, table: pd.DataFrame) -> Figure:
+    """The figure, with the tidy table of what it draws."""
+    figure.table = table
+    return figure
+
+
+def arm_rows(ax: Axes, arms: Sequence[Any], xlabel: str) -> None:
+    """Name a row for each arm, from the top down."""
+    ax.set_yticks(range(len(arms)), map(tick, arms))
+    ax.set(ylim=(len(arms) - 0.4, -0.6), xlabel=xlabel, ylabel="arm, cheapest first")
 
 
 def palette(names: Iterable[str]) -> dict[str, str]:
@@ -133,19 +160,40 @@ def palette(names: Iterable[str]) -> dict[str, str]:
     return {name: COLOURS.get(name) or next(spare) for name in dict.fromkeys(names)}
 
 
-def line_keys(colours: dict[Any, str], dashes: dict[Any, Any] = DASHES, marks: bool = True) -> dict[Any, Any]:
-    """Legend entries for lines. A policy's is solid, with a mark of its own."""
-    keys = {}
-    for name, shape in zip(colours, cycle(MARKERS)):
-        marker = shape if marks and name not in dashes else None
-        keys[name] = Line2D([], [], color=colours[name], ls=dashes.get(name, "-"), marker=marker, mfc="none")
-    return keys
+def looks(names: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """How the plots draw policies, for a figure of your own, as in `ax.plot(x, y, **looks(names)[name])`.
+
+    Args:
+        names: The policies' labels. They may repeat.
+
+    Returns:
+        For each, its `color`, its `marker`, and its `label`, which spells a built-in policy as the prose does.
+    """
+    spare = cycle(OTHER_MARKERS)
+    found = {}
+    for name, colour in palette(names).items():
+        spelling, marker, *_ = POLICIES.get(name) or (name, next(spare))
+        found[name] = {"color": colour, "marker": marker, "label": spelling}
+    return found
+
+
+def line_looks(names: Iterable[str], dashes: dict[Any, Any] = DASHES) -> dict[str, dict[str, Any]]:
+    """`looks`, with hollow marks. A yardstick or a bound has its dashes, and no mark."""
+    found = looks(names)
+    for name, look in found.items():
+        look.update({"ls": dashes[name], "marker": ""} if name in dashes else {"mfc": "none"})
+    return found
+
+
+def line_keys(looks: dict[str, dict[str, Any]]) -> dict[Any, Any]:
+    """Legend entries for lines of these looks."""
+    return {look["label"]: Line2D([], [], **look) for look in looks.values()}
 
 
 def legend(figure: Figure, keys: dict[Any, Any], note: str | None = None) -> None:
     """One legend under the whole figure, where it hides nothing. `note` says what the marks are."""
     names = [tick(key) for key in keys]
-    room = int(figure.get_figwidth() * 14)  # In letters, at 14 to the inch.
+    room = int(figure.get_figwidth() / _zoom() * 14)  # In letters, at 14 to the inch.
     widest = max(map(len, names)) + 7  # A key's mark and padding are as wide as 7 letters.
     columns = max(1, min(len(keys), room // widest))
     figure.legend(list(keys.values()), names, loc="outside lower center", ncols=columns, frameon=False, title=note)
