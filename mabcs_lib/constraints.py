@@ -1,4 +1,7 @@
-"""The three variants of "good enough": each gives a threshold, an optimal arm and the gaps to it."""
+"""The three variants of "good enough": each gives a threshold, an optimal arm and the gaps to it.
+
+The *gates* are the arms whose means can set the threshold: the reference, every arm, or none.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -29,7 +32,7 @@ def best_looking(means: np.ndarray, among: np.ndarray) -> int:
 
 
 class Terms(NamedTuple):
-    """A threshold as numbers, for compiled code: the larger of `fixed`, and g times the best gate's mean."""
+    """A threshold as numbers, for the loops that Numba compiles: the larger of `fixed`, and g times the best gate's mean."""
 
     g: float
     first_gate: int  # The gates run from this position to the last arm that is played.
@@ -124,7 +127,7 @@ class FixedThreshold(Constraint):
         object.__setattr__(self, "threshold", real_number("threshold", self.threshold, 0, 1))
 
     def gates(self, arms: Sequence[Arm]) -> slice:
-        return slice(len(arms), len(arms))
+        return slice(len(arms), len(arms))  # No gate. It ends after the last arm, so that all can be pulled.
 
     def threshold_for(self, arms: Sequence[Arm], means: np.ndarray) -> float:
         return self.threshold

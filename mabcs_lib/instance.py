@@ -46,7 +46,8 @@ class Instance:
         sigma: float | None = None,
         trials: Iterable[int] | None = None,
     ) -> None:
-        names, means, costs, trials = tables.aligned(names, means, costs, trials)
+        names, means, costs, trials = tables.aligned(names, means, costs, trials)  # As lists in one order.
+        # `_order[k]` is the position in the input of the k-th cheapest arm.
         self.names, self.costs, self._order = by_cost(range(len(means)) if names is None else names, costs)
         named_means = self._sorted("means", means)
         self.means = np.array([real_number(f"the mean of arm {arm!r}", mean, 0, 1) for arm, mean in named_means])
@@ -87,7 +88,7 @@ class Instance:
         has_own_values = values and np.ndim(values[0])
         supports = values if has_own_values else [values] * len(rows)
         instance = cls([0] * len(rows), costs, names, trials=trials)
-        instance.means = instance.means.copy()
+        instance.means = instance.means.copy()  # The zeros only hold a place, and a copy can be written to.
         for position, (arm, support) in enumerate(instance._sorted("values", supports)):
             rewards = _shares(f"a reward of arm {arm!r}", support)
             chances = _shares(f"a probability of arm {arm!r}", rows[instance._order[position]])

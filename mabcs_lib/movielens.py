@@ -51,7 +51,7 @@ def load_movielens(
     counts = count_stars(download_movielens(str(path)) if download else path)
     if drop_no_genre:
         counts = counts.drop(NO_GENRE, errors="ignore")
-    rated = star_instance(counts, paper_costs() if costs is None else costs)
+    rated = star_instance(counts, paper_costs() if costs is None else costs)  # A reward is a rating / 5.
     return rated if stars else Instance(rated.means, rated.costs, rated.names, trials=rated.trials)
 
 

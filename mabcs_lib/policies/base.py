@@ -5,6 +5,8 @@ A *block* is one arm and a number of pulls, which are made whatever they return.
     arm, pulls = policy.next_block()
     policy.sent[arm] += pulls
     policy.observe(arm, pulls, reward_sum)  # The sum of those pulls' rewards.
+
+`simulate` and `play` do that. `make_policy` wraps a policy, and adds the `select` and `update` of notebook 02.
 """
 
 import inspect
@@ -42,7 +44,8 @@ class Policy:
         costs: Their costs.
         first_gate: The arms from this position on can set the threshold.
         sent: The pulls of each arm.
-        received: The rewards of each arm. In the paper each comes at once, so this equals `sent`.
+        received: How many rewards each arm has returned: its samples. This lags `sent` only if rewards come late,
+            which in the paper they never do.
         reward_sums: The sum of each arm's rewards.
         rng: The policy's random stream.
     """
@@ -82,12 +85,12 @@ class Policy:
         self.arms = names[: gates.stop]
         self.costs = sorted_costs[: gates.stop]
         self.first_gate = gates.start
-        self._terms = constraint.terms(self.arms)
+        self._terms = constraint.terms(self.arms)  # For compiled code.
 
         self.sent = np.zeros(len(self.arms), dtype=np.int64)
         self.received = np.zeros_like(self.sent)
         self.reward_sums = np.zeros(len(self.arms))
-        self.unmet_quotas: np.ndarray | None = None  # Those that `_fill` last pulled for.
+        self.unmet_quotas: np.ndarray | None = None  # Noted by `_fill`, for a caller whose rewards come late.
         self.block_arm = 0  # For a caller that plays a block one pull at a time: its arm,
         self.block_left = 0  # and how much of it is left.
         self.start(**options)

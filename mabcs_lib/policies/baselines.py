@@ -33,7 +33,7 @@ class CSUCB(IndexPolicy):
         g, width, first_gate, side = self.rule()
         radii = width / np.sqrt(counts)
         upper = np.minimum(means + radii, 1)
-        gate_bounds = upper if side > 0 else means - radii
+        gate_bounds = upper if side > 0 else means - radii  # CS-UCB takes the upper ones, and CS-ETC the lower.
         return first_feasible(upper, g * gate_bounds[first_gate:].max()), 1
 
 
@@ -92,7 +92,9 @@ class CSTS(IndexPolicy):
         return self.successes / np.maximum(self.received, 1)
 
     def choose(self, counts: np.ndarray, means: np.ndarray) -> Block:
-        # Beta(a, b) as a ratio of gammas: the very numbers that rng.beta would draw, in less time.
+        # These two lines make the very same choice, in less time, as:
+        #     draws = rng.beta(1 + successes, 1 + failures)
+        #     first_feasible(draws, g * draws.max())
         gammas = self.rng.standard_gamma(_posteriors(counts, means))
         return _first_by_draws(gammas, self.constraint.factor), 1
 

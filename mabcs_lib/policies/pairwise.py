@@ -1,4 +1,7 @@
-"""The paper's policies: Pairwise Elimination (PE), and PE-CS, which first finds the best arm and then runs PE.
+"""The paper's policies: Pairwise Elimination (PE; its Algorithm 1 and Function 1), and PE-CS (its Algorithm 2).
+
+PE tests one arm at a time, the *candidate*, against the reference. That test is the arm's *episode*. PE-CS first finds
+the best arm, and then runs PE against it.
 
 `next_block` is called again after every block of pulls, so it always starts from the top and skips the steps that are
 done. Notebooks 02 and 03 go through the steps.
@@ -29,12 +32,12 @@ def schedule(horizon: int, sigma: float | None = None) -> list[tuple[int, float]
     """
     scale = 1 if sigma is None else 2 * sigma  # Rewards from 0 to 1 vary no more than Gaussians with σ = ½.
     rounds = []
-    gap = 1.0
-    while (log_term := math.log(horizon * gap**2)) > 0:
-        quota = math.ceil(scale**2 * 2 * log_term / gap**2)
+    guess = 1.0  # At the gap.
+    while (log_term := math.log(horizon * guess**2)) > 0:
+        quota = math.ceil(scale**2 * 2 * log_term / guess**2)
         radius = scale * math.sqrt(log_term / (2 * quota))
         rounds.append((quota, radius))
-        gap /= 2
+        guess /= 2
     return rounds
 
 
@@ -63,14 +66,15 @@ class PE(Policy):
         arm = self.candidate
         reference = self.reference
         if self.chosen is None and (arm == reference or self.rounds[arm] == len(self.schedule)):
-            self.chosen = reference  # No cheaper arm is left, or no round.
+            self.chosen = reference  # No cheaper arm is left. Our own rule does the same if no round is.
         if self.chosen is not None:
             return self.chosen, FOREVER
 
         # Step 1: pull the arm, then the reference, up to their quotas.
         w = self.rounds.item(arm)
+        # The reference has the highest round of any episode, which is at least w. It may use one up to κ ahead of w.
         last_round = len(self.schedule) - 1
-        reference_round = min(self.rounds.item(reference), w + self.kappa, last_round)  # With κ = 0, that is w.
+        reference_round = min(self.rounds.item(reference), w + self.kappa, last_round)
         quota, radius = self.schedule[w]
         reference_quota, reference_radius = self.schedule[reference_round]
         quotas = np.zeros(len(self.arms), dtype=np.int64)
@@ -79,24 +83,25 @@ class PE(Policy):
         if block := self._fill(quotas):
             return block
 
-        # The arm's interval, and that of the threshold, or "bar": g times the reference's interval.
+        # The arm's interval, and that of the threshold: g times the reference's interval.
         means = self.means.tolist()
         g = self.constraint.factor
         low, high = means[arm] - radius, means[arm] + radius
-        bar_low = g * (means[reference] - reference_radius)
-        bar_high = g * (means[reference] + reference_radius)
-        if bar_high < low:  # Step 2: the arm is surely feasible.
+        threshold_low = g * (means[reference] - reference_radius)
+        threshold_high = g * (means[reference] + reference_radius)
+        if threshold_high < low:  # Step 2: the arm is surely feasible.
             verdict = "accepted"
             self.chosen = arm
-        elif high < bar_low:  # Step 3: it is surely not.
+        elif high < threshold_low:  # Step 3: it is surely not.
             verdict = "eliminated"
             self.candidate = arm + 1
         else:  # Step 4: look closer.
             verdict = "undecided"
             self.rounds[arm] = w + 1
             self.rounds[reference] = max(self.rounds[reference], w + 1)
-        self.history.append([int(self.sent.sum()), self.arms[arm], w, low, high, bar_low, bar_high, verdict])
-        return self.candidate, 1  # In the paper's pseudocode, every verdict ends with one pull.
+        t = int(self.sent.sum())
+        self.history.append([t, self.arms[arm], w, low, high, threshold_low, threshold_high, verdict])
+        return self.candidate, 1  # In the pseudocode on the authors' slides, every verdict ends with one pull.
 
     def verdicts(self) -> pd.DataFrame:
         """Every comparison with the reference so far: the arm's interval, the threshold's interval and the verdict."""
@@ -105,7 +110,7 @@ class PE(Policy):
 
     def statuses(self) -> list[str]:
         words = ["eliminated" if arm < self.candidate else "untested" for arm in range(len(self.arms))]
-        words[self.candidate] = "under test" if self.chosen is None else "undecided"
+        words[self.candidate] = "under test" if self.chosen is None else "undecided"  # For good: no round is left.
         words[self.reference] = "reference"
         if self.chosen is not None:
             words[self.chosen] = "chosen"
@@ -138,7 +143,7 @@ class PECS(PE):
                 return block
             means = self.means
             highest_low = means[self.active].max() - radius
-            self.active &= means + radius > highest_low
+            self.active &= means + radius > highest_low  # An arm stays if its interval reaches above that.
             if self.active.sum() > 1:
                 self.rounds[self.active] += 1
             else:
