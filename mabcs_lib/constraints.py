@@ -32,7 +32,7 @@ def best_looking(means: np.ndarray, among: np.ndarray) -> int:
 
 
 class Terms(NamedTuple):
-    """A threshold as numbers, for the loops that Numba compiles: the larger of `fixed`, and g times the best gate's mean."""
+    """A threshold as numbers, for Numba's loops: the larger of `fixed`, and g times the best gate's mean."""
 
     g: float
     first_gate: int  # The gates run from this position to the last arm that is played.

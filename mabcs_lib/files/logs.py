@@ -22,6 +22,7 @@ class Origin(NamedTuple):
     task_column: str | None = None  # If it repeats its values and was not named, there are no `tasks`.
     rows_a_task: pd.Series | None = None  # By arm, going by that column.
     categories: pd.DataFrame | None = None  # Where they are known: each reward's arm and category, and any task.
+    has_ids: bool = False  # Whether any column looks like tasks, even if the arms share none of its values.
     is_live: bool = False
     has_evidence: bool = False  # Whether a live policy was started from some.
     is_lost: bool = False  # Whether the instance was saved, and so has lost this record.
@@ -49,8 +50,7 @@ def read_log(log: pd.DataFrame, names: Sequence[Arm], header: Header) -> tuple[d
     if "category" in log:
         names_as_given = _texts(log["category"].fillna("(blank)"))
         log = log.assign(category=names_as_given.groupby(names_as_given.str.casefold()).transform("first"))
-    log, task_column, rows_a_task = _with_tasks(log, header)
-    origin = Origin(log["arm"].value_counts(), graded_rows, task_column=task_column, rows_a_task=rows_a_task)
+    log, origin = _with_tasks(log, header, Origin(log["arm"].value_counts(), graded_rows))
 
     graded = log.dropna(subset="reward")
     if "task" in log:
@@ -78,22 +78,21 @@ def _texts(cells: pd.Series) -> pd.Series:
     return cells.astype(str).str.normalize("NFC").str.replace("\xa0", " ").str.removesuffix(".0")
 
 
-def _with_tasks(log: pd.DataFrame, header: Header) -> tuple[pd.DataFrame, str | None, pd.Series | None]:
-    """The log with its tasks as numbers, if they are named or can be found; and `Origin`'s record of them."""
-    found = None
-    columns: Sequence[Any] = ["task"] if "task" in header.roles else header.unnamed
-    for column in columns:
-        numbers = _task_numbers(log, column)
-        by_arm = numbers.groupby(log["arm"])
-        distinct = by_arm.nunique()
-        rows_a_task = by_arm.size() / distinct
-        label = str(header.labels[header.roles.get("task", column)]).strip()
-        if column != "task" and ((by_arm.size() - distinct) / by_arm.size()).max() > MOST_REPEATS:
-            return log.drop(columns="task", errors="ignore"), label, rows_a_task
+def _with_tasks(log: pd.DataFrame, header: Header, origin: Origin) -> tuple[pd.DataFrame, Origin]:
+    """The log with its tasks as numbers, if they are named or can be found, and its origin with a record of them."""
+    is_named = "task" in header.roles
+    for position in [header.roles["task"]] if is_named else header.unnamed:
+        numbers = _task_numbers(log, "task" if is_named else position)
+        distinct = numbers.groupby(log["arm"]).nunique()
+        found = origin._replace(task_column=str(header.labels[position]).strip(), rows_a_task=origin.rows / distinct)
+        if not is_named and (distinct < (1 - MOST_REPEATS) * log.groupby("arm").size()).any():
+            return log.drop(columns="task", errors="ignore"), found
         are_shared = distinct.sum() > numbers.nunique()  # Otherwise they may be the ids of requests.
-        if found is None and (are_shared or column == "task"):
-            found = log.assign(task=numbers), label, rows_a_task
-    return found or (log, None, None)
+        if is_named or (are_shared and not origin.task_column):
+            log = log.assign(task=numbers)
+            origin = found
+        origin = origin._replace(has_ids=True)
+    return log, origin
 
 
 def _task_numbers(log: pd.DataFrame, column: Any) -> pd.Series:

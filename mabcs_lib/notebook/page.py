@@ -33,7 +33,7 @@ td, th { border: 0; border-bottom: 1px solid #ddd; padding: 0.2rem 0.6rem; text-
 .dataframe { font-size: 0.85em; }
 .dataframe tbody th { min-width: 5.5em; font-weight: normal; }
 @media screen and (max-width: 30rem) {
-  td, th { padding: 0.2rem; }
+  td, th { padding: 0.2rem 0.3rem; }
   img { max-width: calc(100% + 2rem); margin: 0 -1rem; }
 }
 /* A page that opens with an answer is a report, and prints on one sheet. */

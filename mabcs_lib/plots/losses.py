@@ -10,7 +10,7 @@ from matplotlib.ticker import PercentFormatter
 
 from ..checks import Arm
 from .problem import THRESHOLD, draw_marks
-from .style import panels, tick, with_table
+from .style import cost_axis, panels, tick, with_table
 
 # The colour, marker and size of an arm's mark.
 LOOKS = {
@@ -65,8 +65,6 @@ def losses(
     figure.legend(names.values(), names, loc="outside lower left", frameon=False, handletextpad=0)
 
     ax.set(xlabel="cost of a request", ylabel=f"loss of quality, in {unit}")
-    if 0 < 10 * costs.min() < costs.max():
-        ax.set_xscale("log")
-        ax.xaxis.set_major_formatter("{x:g}")
+    cost_axis(ax, costs)
     ax.yaxis.set_major_formatter(PercentFormatter(1, symbol=""))
     return with_table(figure, table[COLUMNS].assign(standing=standing, allowed=alpha))

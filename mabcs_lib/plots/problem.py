@@ -11,7 +11,7 @@ from scipy.stats import norm
 
 from ..constraints import Constraint
 from ..instance import Instance
-from .style import COLOURS, WIDTH, arm_rows, legend, panels, tick, with_table
+from .style import COLOURS, WIDTH, arm_rows, cost_axis, legend, panels, tick, with_table
 
 # The colour, marker and size of an arm's mark.
 STANDINGS = {"optimal": ("#000000", "*", 170), "feasible": ("#0072B2", "o", 45), "infeasible": ("#999999", "X", 45)}
@@ -58,6 +58,7 @@ def arms(instance: Instance, constraint: Constraint, title: str = "", figure: Fi
     arm_rows(means, instance.names, "mean reward")
     costs.barh(table.index, instance.costs, color="#999999")
     costs.set_xlabel("cost of a pull")
+    costs.locator_params("x", nbins=3)
     legend(figure, keys)
     return with_table(figure, table)
 
@@ -86,7 +87,8 @@ def frontier(instance: Instance, constraint: Constraint, title: str = "", xlabel
         ax.annotate(str(number), (arm.cost, arm.mean), (-3, 5), textcoords="offset points", ha="right")
         names.append(f"{number}  {tick(arm.arm)}")
     ax.annotate("\n".join(names), (1.02, 1), xycoords="axes fraction", va="top", fontsize="small", linespacing=1.8)
-    ax.set(xscale="log" if costs[0] > 0 else "linear", xlabel=xlabel, ylabel="mean reward")
+    cost_axis(ax, costs)
+    ax.set(xlabel=xlabel, ylabel="mean reward")
     ax.margins(y=0.08)
     legend(figure, keys)
     return with_table(figure, table.assign(on_frontier=is_on_edge))

@@ -86,8 +86,7 @@ def start(figure_dir: str | Path | None = None) -> Callable[..., None]:
             table = getattr(figure, "table", table)
             if table is not None:
                 table.to_csv(folder / f"{name}.csv", index=False, float_format="%.6g")
-        letters = "".join(text.get_text() for text in figure.findobj(Text))
-        if set(map(ord, letters.replace("\n", ""))) <= get_font(findfont(FONT)).get_charmap().keys():
+        if _can_draw(text.get_text() for text in figure.findobj(Text)):
             plt.show()
         else:  # As text in a drawing, a name in Chinese or with an emoji is left to the reader's own fonts.
             display(SVG(print_figure(figure, "svg")))
@@ -112,6 +111,18 @@ def tick(name: object, most: int = 48) -> str:
     """A name for a tick or a legend. A long one loses its middle, since names tend to differ at either end."""
     text = str(name)
     return literal(text if len(text) <= most else f"{text[:30]}…{text[-17:]}")
+
+
+def ticks(names: Iterable[Any]) -> list[str]:
+    """`tick` of each name. They are numbered if two would look alike, by being cut short or drawn as boxes."""
+    texts = list(map(tick, names))
+    if len(set(texts)) == len(texts) and _can_draw(texts):
+        return texts
+    return [f"{number}. {text}" for number, text in enumerate(texts, 1)]
+
+
+def _can_draw(texts: Iterable[str]) -> bool:
+    return all(map(get_font(findfont(FONT)).get_char_index, map(ord, "".join(texts).replace("\n", ""))))
 
 
 def label(column: str) -> str:
@@ -143,7 +154,7 @@ def with_table(figure: Any, table: pd.DataFrame) -> Figure:
 
 def arm_rows(ax: Axes, arms: Sequence[Any], xlabel: str) -> None:
     """Name a row for each arm, from the top down."""
-    ax.set_yticks(range(len(arms)), map(tick, arms))
+    ax.set_yticks(range(len(arms)), ticks(arms))
     ax.set(ylim=(len(arms) - 0.4, -0.6), xlabel=xlabel, ylabel="arm, cheapest first")
 
 
@@ -192,11 +203,21 @@ def line_keys(looks: dict[str, dict[str, Any]]) -> dict[Any, Any]:
 
 def legend(figure: Figure, keys: dict[Any, Any], note: str | None = None) -> None:
     """One legend under the whole figure, where it hides nothing. `note` says what the marks are."""
-    names = [tick(key) for key in keys]
+    names = ticks(keys)
     room = int(figure.get_figwidth() / _zoom() * 14)  # In letters, at 14 to the inch.
     widest = max(map(len, names)) + 7  # A key's mark and padding are as wide as 7 letters.
     columns = max(1, min(len(keys), room // widest))
     figure.legend(list(keys.values()), names, loc="outside lower center", ncols=columns, frameon=False, title=note)
+
+
+def cost_axis(ax: Axes, costs: Any) -> None:
+    """An x axis with few labels, since a cost may have many digits. It is logarithmic if the costs differ tenfold."""
+    ax.locator_params("x", nbins=4)
+    if 0 < 10 * costs.min() < costs.max():
+        ax.set_xscale("log")
+        ax.minorticks_off()
+        ax.locator_params("x", subs=(1, 3) if costs.max() < 1000 * costs.min() else (1,))
+        ax.xaxis.set_major_formatter("{x:g}")
 
 
 def log_axis(ax: Axes, axis: str, values: pd.Series) -> None:

@@ -12,7 +12,6 @@ from . import wording
 from .switch import Switch, by_category
 
 FEW_MODELS = 6  # So many are all named.
-MOST_CATEGORIES = 10
 
 
 def answer(switch: Switch) -> dict[str, str]:
@@ -39,8 +38,9 @@ def figure(switch: Switch) -> Figure:
 
 
 def scores(switch: Switch) -> pd.DataFrame:
-    """The figures of the models that are shown by name."""
-    rows = switch.table.loc[list(_named(switch))].rename_axis(None)
+    """The figures of the models that are shown by name, under their numbers in the figure."""
+    rows = switch.table.loc[list(_named(switch))]
+    rows.index = [f"{number}. {model}" for number, model in enumerate(rows.index, 1)]
     columns = {
         "score": (100 * rows["mean"]).map("{:.1f}".format),
         "loss seen": rows["loss"].map(switch.loss),
@@ -52,16 +52,19 @@ def scores(switch: Switch) -> pd.DataFrame:
 
 def next_run(switch: Switch) -> pd.DataFrame | None:
     """Each model's part of the next run, if there is to be one."""
-    run = switch.verdict.next_run.set_index("arm").rename_axis(None)
+    run = switch.verdict.next_run.set_index("arm").rename_axis(None).head(wording.MOST_ROWS)
     columns = {"more tasks": run["tasks"].map("{:,}".format), "cost": run["cost"].map(switch.money)}
     return pd.DataFrame(columns) if wording.needs_a_run(switch) else None
 
 
 def categories(switch: Switch) -> pd.DataFrame | None:
     """The loss in the worst categories, each with its 95% interval, if there are any."""
-    rows = by_category(switch).head(MOST_CATEGORIES).rename_axis(None)
+    rows = by_category(switch).head(wording.MOST_ROWS).rename_axis(None)
     if rows.empty:
         return None
     reach = Z * rows["error"]
-    ends = pd.DataFrame({"loss seen": rows["loss"], "from": rows["loss"] - reach, "to": rows["loss"] + reach})
-    return ends.clip(upper=1 / switch.scale).map(switch.loss).assign(tasks=rows["tasks"].map("{:,.0f}".format))
+    low = (rows["loss"] - reach).map(switch.loss)
+    high = (rows["loss"] + reach).clip(upper=1 / switch.scale).map(switch.loss)
+    span = (low + " to " + high).where(rows["is_large"], "too few tasks")
+    columns = {"tasks": rows["tasks"].map("{:,.0f}".format), "loss seen": rows["loss"].map(switch.loss), "range": span}
+    return pd.DataFrame(columns)

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ...checks import Arm, InputError, real_number, whole_number
+from ...files.logs import Origin
 from ..own_file import OwnFile, constraint_from
 from ..verdicts.sentences import amount
 from ..verdicts.verdict import decide
 
+FEW_TASKS = 10  # A category with fewer gets no range.
 ALARM = 3  # Standard errors by which a loss must pass the margin. It is high, since there are many categories.
 
 
@@ -22,7 +24,8 @@ class Switch:
         present: The model in use, or else the one that scored best.
         baseline: The score from which losses are measured: that model's, or a fixed threshold.
         table: The verdict's table by model, with each one's observed `loss` and monthly `bill`.
-        answer: "cannot tell", "yes", "probably", "not yet", "no" or "too few".
+        answer: "cannot tell", "yes", "probably", "not yet", "fails", "cheapest", "no" or "too few".
+        shared: The tasks that all the models ran, or None if the file does not name its tasks.
         candidate: The cheaper model that the answer is about, or None.
     """
 
@@ -53,30 +56,47 @@ class Switch:
         self.scale = self.baseline if self.in_points else 1  # From a share of the baseline to the page's unit.
         if self.in_points:
             self.alpha = real_number("points", self.points, 0, 99.999 * self.baseline) / 100 / self.baseline
-        self.verdict = decide(models, constraint_from(models, self.alpha, self.reference, self.threshold), self.delta)
-        self.margin = 1 - self.verdict.constraint.factor
+        constraint = constraint_from(models, self.alpha, self.reference, self.threshold)
+        self.verdict = verdict = decide(models, constraint, self.delta)
+        self.margin = 1 - constraint.factor
 
         self.volume = whole_number("volume", self.volume)
-        table = self.verdict.table.set_index("arm")
-        self.table = table.assign(loss=1 - table["mean"] / self.baseline, bill=self.volume * table["cost"])
-        if self.is_fixed:  # Then the worst loss is how far an interval reaches below the threshold.
-            self.table["worst_loss"] = 1 if self.verdict.withheld else (1 - table["low"] / self.baseline).clip(lower=0)
+        table = verdict.table.set_index("arm")
+        self.table = table = table.assign(loss=1 - table["mean"] / self.baseline, bill=self.volume * table["cost"])
+        if verdict.withheld:
+            table[["loss", "worst_loss"]] = np.nan
+        elif self.is_fixed:  # Then the worst loss is how far an interval reaches below the threshold.
+            table["worst_loss"] = (1 - table["low"] / self.baseline).clip(lower=0)
+        else:  # To keep the model in use loses nothing, even if another is truly the best.
+            table.loc[self.present, ["worst_loss", "safe"]] = (0, True)
+        self.present_fails = table["loss"][self.present] > 0
         self.answer, self.candidate = self._answer()
-        self.present_fails = self.table["loss"][self.present] > 0 and not self.verdict.withheld
+
+        self.origin = models.origin or Origin()
+        self.shared = 0 if self.origin.has_ids else None
+        if (tasks := self.origin.tasks) is not None:
+            self.shared = (tasks["task"][tasks["arm"].isin(table.index)].value_counts() == len(table)).sum()
+        self.is_like_for_like = verdict.paired or self.shared == table["trials"].min()
 
     def _answer(self) -> tuple[str, Arm | None]:
+        verdict = self.verdict
         cheaper = self.table[self.table["cost"] < self.table["cost"][self.present]]
-        pick = self.verdict.arm
-        if self.verdict.withheld:
+        if verdict.withheld:
             return "cannot tell", None
-        if self.verdict.safe in cheaper.index:
-            return "yes", self.verdict.safe
-        if pick in cheaper.index:
-            return "probably" if cheaper["one_look_loss"][pick] <= self.margin else "not yet", pick
+        if verdict.safe in cheaper.index:
+            return "yes", verdict.safe
+        if verdict.arm in cheaper.index:
+            return "probably" if cheaper["one_look_loss"][verdict.arm] <= self.margin else "not yet", verdict.arm
+        if self.present_fails:
+            return "fails", None
+        if cheaper.empty:
+            return "cheapest", None
         return "no" if (cheaper["status"] == "ruled out").all() else "too few", None
 
     def loss(self, share: float) -> str:
         """A share of the baseline, in the page's one unit for losses."""
+        if np.isnan(share):
+            return "–"
         return f"{round(100 * share * self.scale, 2):z.3g}{' points' if self.in_points else '%'}"
 
     def money(self, money: float) -> str:
@@ -88,9 +108,10 @@ class Switch:
 def by_category(switch: Switch) -> pd.DataFrame:
     """A row a category, worst first: `tasks`, the `loss` and its standard `error`, and whether it `is_alarming`.
 
+    These are ordinary estimates, and prove nothing. A category too small for a useful error has none, and comes last.
     In per cent, a loss is a share of the category's own score. The table is empty if there is nothing to compare.
     """
-    rows = getattr(switch.own.arms.origin, "categories", None)
+    rows = switch.origin.categories
     if rows is None or switch.candidate is None:
         return pd.DataFrame({"is_alarming": []}, dtype=bool)
     new = rows[rows["arm"] == switch.candidate]
@@ -109,4 +130,6 @@ def by_category(switch: Switch) -> pd.DataFrame:
     whole = switch.baseline if switch.in_points else usual.mean().replace(0, np.nan)
     table = pd.DataFrame({"tasks": own.size(), "loss": gap / whole, "error": np.sqrt(variance) / whole}).dropna()
     table["is_alarming"] = table["loss"] - ALARM * table["error"] > switch.margin
-    return table.sort_values("loss", ascending=False, kind="stable")
+    table["is_large"] = (table["tasks"] >= FEW_TASKS) & (table["error"] < 0.5)
+    table["error"] = table["error"].where(table["is_large"])
+    return table.sort_values(["is_large", "loss"], ascending=False)

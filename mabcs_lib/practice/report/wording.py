@@ -2,15 +2,20 @@
 
 import math
 
+import pandas as pd
+
 from ...files.names import listed
 from ..verdicts.sentences import two_digits
 from .switch import Switch, by_category
 
+MOST_ROWS = 10  # In a table, so that the page fits one sheet.
 HEADLINES = {
     "cannot tell": "We cannot tell: this evaluation looks unfair. The caveats say why.",
     "yes": "Yes: switch from {present} to {candidate}.",
     "probably": "Probably: {candidate} looks good enough to replace {present}, but that is not proven.",
     "not yet": "Not yet: {candidate} may be good enough to replace {present}, but it needs more testing.",
+    "fails": "The model in use, {present}, fails this evaluation, {rest}.",
+    "cheapest": "{present} is already the cheapest: no cheaper model was tested.",
     "no": "No: nothing cheaper than {present} is good enough.",
     "too few": "Too few tasks to tell: after {tasks:,}, nothing cheaper than {present} looks good enough, but that may "
     "be chance.",
@@ -20,7 +25,9 @@ HEADLINES = {
 def headline(switch: Switch) -> str:
     """The answer."""
     tasks = switch.table["trials"].min()
-    return HEADLINES[switch.answer].format(present=switch.present, candidate=switch.candidate, tasks=tasks)
+    pick = switch.verdict.arm
+    rest = "and so does every other" if pick is None else f"but {pick} looks good enough"
+    return HEADLINES[switch.answer].format(**vars(switch), tasks=tasks, rest=rest)
 
 
 def warnings(switch: Switch) -> list[str]:
@@ -32,9 +39,10 @@ def warnings(switch: Switch) -> list[str]:
         return []
     if not verdict.allows_stopping:
         found.append("This holds only if the caveats below are harmless: read them first.")
-    if not verdict.paired:
+    if not switch.is_like_for_like:
         counts = [f"{model} ran {count:,}" for model, count in switch.table["trials"].items()]
-        found.append(f"This holds only if the models met the same kind of task: {listed(counts, most=6)}.")
+        overlap = {None: "", 0: "The models shared no task."}.get(switch.shared, "The models shared few tasks.")
+        found.append(f"{overlap} This holds only if the models met the same kind of task: {listed(counts, most=6)}.")
     if switch.present_fails:
         found.append(
             f"""The model in use fails this evaluation: it scored {scores[switch.present]:.1f} out of 100, and
@@ -46,12 +54,14 @@ def warnings(switch: Switch) -> list[str]:
                 {verdict.arm}. It scored {scores[verdict.arm]:.1f}, and would cost
                 {switch.money(switch.table["bill"][verdict.arm])} a month."""
             )
-    categories = by_category(switch)
-    alarming = categories[categories["is_alarming"]].itertuples()
-    alarms = [f"{switch.loss(row.loss)} in {row.Index} ({row.tasks:,} tasks)" for row in alarming]
+    alarms = [f"{switch.loss(row.loss)} in {row.Index} ({row.tasks:,} tasks)" for row in _alarming(switch).itertuples()]
     if alarms:
-        found.append(f"Warning: {switch.candidate} loses clearly more than is allowed: {'; '.join(alarms)}.")
+        found.append(f"Warning: {switch.candidate} loses clearly more than is allowed: {listed(alarms)}.")
     return found
+
+
+def _alarming(switch: Switch) -> pd.DataFrame:
+    return by_category(switch).query("is_alarming")
 
 
 def details(switch: Switch) -> list[str]:
@@ -85,7 +95,7 @@ def _source(switch: Switch) -> str:
     counts = sorted({switch.table["trials"].min(), switch.table["trials"].max()})
     words = f"""This is from {own.name}, with {" to ".join(f"{count:,}" for count in counts)} tasks a model. They were
     {"" if switch.verdict.paired else "not"} compared task by task."""
-    if getattr(own.arms.origin, "tasks", None) is None:
+    if switch.origin.tasks is None:
         words += f" For that, the file needs a row for each task and model, and {own.spell({'task': 'your column'})}."
     if switch.reference is None:
         words += " No model in use was named, so we take the one that scored best."
@@ -96,16 +106,27 @@ def _source(switch: Switch) -> str:
 
 def needs_a_run(switch: Switch) -> bool:
     """Whether more tasks could change what to do."""
-    return len(switch.verdict.next_run) > 0 and (switch.answer != "no" or switch.present_fails)
+    return len(switch.verdict.next_run) > 0 and (switch.answer not in ("no", "cheapest"))
 
 
 def next_step(switch: Switch) -> str:
-    """What to run next, at what cost, and what for."""
-    verdict = switch.verdict
-    if verdict.withheld:
+    """What to do next, and for a run its cost and its goal."""
+    if switch.verdict.withheld:
         return "Mend the evaluation as the caveats say, and make this page again."
-    if not needs_a_run(switch):
-        return "Nothing." if verdict.allows_stopping else "Nothing, if the caveats are harmless."
+    steps = []
+    if len(alarming := _alarming(switch)):
+        steps.append(f"If you switch, keep these on {switch.present}: {listed(alarming.index, MOST_ROWS)}.")
+    if switch.shared is not None and not switch.is_like_for_like:
+        steps.append("Run the models on the same tasks, and make this page again.")
+    if needs_a_run(switch):
+        steps.append(_about_the_run(switch))
+    return " ".join(steps) or (
+        "Nothing." if switch.verdict.allows_stopping else "Nothing, if the caveats are harmless."
+    )
+
+
+def _about_the_run(switch: Switch) -> str:
+    verdict = switch.verdict
     run, is_for_safety, needed = verdict.plan
     goal = "To learn whether anything cheaper would do"
     if is_for_safety and verdict.arm != switch.present:
@@ -119,7 +140,9 @@ def next_step(switch: Switch) -> str:
     which = "Give them all the same new tasks."
     if switch.table["trials"].nunique() > 1:
         which = "Give each the tasks in the file that it lacks and the others have, and then all the same new ones."
-    opening = "This switch needs no more testing, so what follows is optional." if switch.answer == "yes" else ""
+    if len(run) > MOST_ROWS:
+        which += f" The table has {MOST_ROWS} of the {len(run)} models, and notebook 13 lists them all."
+    opening = "The switch is proven already, so what follows is optional." if switch.answer == "yes" else ""
     return f"""{opening} {goal}, the next step is in the table, and costs {switch.money(run["cost"].sum())}. {which}
     Add the results to the file, and make this page again. {outlook}"""
 

@@ -122,6 +122,11 @@ def _gaps(tasks: Tasks, arms: Sequence[Arm]) -> Iterator[Caveat]:
     if tasks.counts[fewest] == tasks.total:
         return
     text = f"Not all ran the same tasks: {arms[fewest]} ran {tasks.counts[fewest]:,} of {tasks.total:,}."
+    if tasks.counts.sum() == tasks.total:
+        yield Caveat(
+            f"{text} They share none, so nothing shows that their tasks were alike. Run them on the same ones."
+        )
+        return
     means, variances = _moments(tasks)
     for other in range(len(arms)):
         shared, sums = tasks.shared_with(other)

@@ -64,7 +64,7 @@ def _safety(verdict: "Verdict") -> str:
     if chosen is None:
         return ""
     at_risk = f"at a risk of {100 * verdict.delta:g}%"
-    loss = verdict.worst_loss(chosen)
+    loss = verdict.worst_loss(verdict.arms[chosen])
     if math.isnan(loss):
         worst = f"its mean is at least {verdict.low[chosen]:{_telling_apart([verdict.low[chosen], verdict.threshold])}}"
     else:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ...checks import MAX_HORIZON, Arm, InputError, whole_number
+from ...checks import MAX_HORIZON, Arm, InputError, brief, whole_number
 from ...confidence import risk
 from ...constraints import Constraint, KnownReference, best_looking
 from ...files.headers import ColumnError
@@ -127,11 +127,14 @@ class Verdict:
             return best_looking(self.means, is_open)
         return min(choices, default=None)
 
-    def worst_loss(self, arm: int) -> float:
-        """The `worst_loss` of the `arm` at this position, without working out the whole table."""
+    def worst_loss(self, arm: Arm) -> float:
+        """The `worst_loss` of the `arm` of this name, without working out the whole table."""
+        if arm not in self.arms:
+            raise InputError(f"arm {arm!r} is none of {brief(self.arms)}")
+        position = self.arms.index(arm)
         if not self._is_gate.any():
             return math.nan
-        return 1.0 if self.withheld and not self.is_safe[arm] else self._test.worst_loss(arm)
+        return 1.0 if self.withheld and not self.is_safe[position] else self._test.worst_loss(position)
 
     def _one_look_loss(self, arm: int, worst: float) -> float:
         from . import one_look  # SciPy is slow to import, and only the table needs it.
@@ -153,16 +156,17 @@ class Verdict:
         draws = self._draws()[:, : len(self.arms)]
         optimal = shares_optimal(draws, self.arms, self.constraint)[:-1]
         feasible = feasible_in(draws, self.arms, self.constraint).mean(axis=0)
-        return pd.DataFrame({"optimal": optimal, "feasible": feasible})
+        return pd.DataFrame({"optimal": optimal, "feasible": feasible}) * (math.nan if self.withheld else 1)
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row an arm, cheapest first: `arm`, `cost`, `trials` and `mean`; its interval, `low` to `high`; its
         `status`, which is "ruled out", "open" or "optimal"; its `chance` of being optimal; whether it is `safe`; its
         `worst_loss`, the least α at which it would be safe (NaN with a fixed threshold); its `chance_feasible`; and
-        its `one_look_loss`, a tighter bound that holds only if the evaluation's size was fixed beforehand."""
-        worst = np.array([self.worst_loss(arm) for arm in range(len(self.arms))])
-        status = np.where(self._test.ruled_out, "ruled out", "open")
+        its `one_look_loss`, a tighter bound that holds only if the evaluation's size was fixed beforehand.
+        If the verdict is withheld, every arm is open and has no chances."""
+        worst = np.array([self.worst_loss(arm) for arm in self.arms])
+        status = np.where(self._test.ruled_out & (not self.withheld), "ruled out", "open")
         if self.certain and self.position is not None:
             status[self.position] = "optimal"
         columns = {
