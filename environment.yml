@@ -17,7 +17,8 @@ dependencies:
   - ruff==0.16.9
   - jupyterlab
   - ipywidgets
-  - joblib
+  - joblib>=1.5,<1.7
+  - jupyter_client>=8.10,<9
   - pooch
   - psutil
   - pyarrow

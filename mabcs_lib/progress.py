@@ -1,6 +1,16 @@
-"""Whether to show progress."""
+"""Waiting: whether to show progress, a clock that moves, and work that Stop can leave."""
 
 import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from threading import Event, Thread
+from typing import Any
+
+from tqdm import tqdm
+
+# It has no estimate of the time left, since one cell or run may take a thousand times as long as another.
+BAR = {"bar_format": "{l_bar}{bar}| {n_fmt}/{total_fmt} {unit}s [{elapsed}]", "leave": False}
 
 
 def someone_is_watching() -> bool:
@@ -9,3 +19,24 @@ def someone_is_watching() -> bool:
     if kernel := getattr(shell, "kernel", None):
         return bool(kernel.get_parent().get("content", {}).get("allow_stdin"))
     return sys.stderr.isatty()
+
+
+@contextmanager
+def ticking() -> Iterator[None]:
+    """Meanwhile, redraw any progress bar each second. By itself, a bar's clock moves only when a step ends."""
+    done = Event()
+
+    def tick() -> None:
+        while not done.wait(1):
+            tqdm.write("", end="")
+
+    Thread(target=tick, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
+
+
+def stoppably(work: Callable[..., Any], *arguments: Any) -> Any:
+    """Do some work in another thread. Numba may swallow an interrupt as it compiles, but only this thread gets one."""
+    return ThreadPoolExecutor().submit(work, *arguments).result()

@@ -1,11 +1,16 @@
 """A notebook that is run again, with other parameters or on a kernel that holds the last run's results."""
 
 import re
+import sys
 from typing import Any
 
 from IPython import get_ipython
 
+from ..checks import InputError
 from .helpers import say
+
+POINTER = "This cell needs a result that an earlier one did not make. Scroll up to the first error. It was: "
+_forgotten: set[str] = set()
 
 
 def note_changes(variables: dict[str, Any], **defaults: Any) -> None:
@@ -23,17 +28,30 @@ def note_changes(variables: dict[str, Any], **defaults: Any) -> None:
 def forget_results(variables: dict[str, Any], names: str = "") -> None:
     """Drop a notebook's own results, since Run All may go on after a cell fails, and would show them as new.
 
-    Call it in the cell after the parameters. If that cell failed, the parameters go too.
+    Call it in the cell after the parameters. If that cell failed, the parameters go too. From then on, a cell that
+    lacks one of these results points to the error above it, and an interrupt is told in one line.
 
     Args:
         variables: The notebook's `globals()`.
         names: The names of its results, parted by spaces. No other variable is touched.
     """
     stale = names.split()
-    previous = getattr(get_ipython(), "last_execution_result", None)
+    shell = get_ipython()
+    previous = getattr(shell, "last_execution_result", None)
     if previous and not previous.success:
         assigned = re.findall(r"^(\w+) *=", previous.info.raw_cell, re.MULTILINE)
         if assigned[-1:] == ["figure_dir"]:  # Every notebook's last parameter.
             stale += assigned
     for name in stale:
         variables.pop(name, None)
+    _forgotten.update(stale)
+    if shell:
+        shell.set_custom_exc((NameError, KeyboardInterrupt), _tell_briefly)
+
+
+def _tell_briefly(shell: Any, kind: type, error: Any, trace: Any, tb_offset: Any = None) -> None:
+    if kind is KeyboardInterrupt:
+        error._render_traceback_ = lambda: ["Interrupted."]
+    elif error.name in _forgotten and hasattr(sys, "last_value"):
+        error = InputError(POINTER + (str(sys.last_value).removeprefix(POINTER) or "an interrupt"))
+    shell.showtraceback((type(error), error, trace))

@@ -16,6 +16,7 @@ from unittest.mock import patch
 import joblib
 import papermill
 import psutil
+import zmq
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import ensure_event_loop
@@ -23,13 +24,14 @@ from jupyter_core.utils import ensure_event_loop
 from ..checks import refuse_repeats
 from ..datasets import NOTEBOOKS
 from ..practice.own_file import ON_COMMAND_LINE
-from ..progress import someone_is_watching
+from ..progress import BAR, someone_is_watching, ticking
 from .page import write_page
 
 # In these parameters 3.10 is text, and not the number 3.1.
 NAMES = ("reference", "instance", "exclude", "category", "currency", "figure_dir", "movielens_path")
 MOST_AT_ONCE = 4
 INLINE = "module://matplotlib_inline.backend_inline"
+AS_PNG = "--InlineBackend.figure_formats=png"  # Whatever the user's Jupyter is set to: a page cannot show a PDF.
 LONGEST = ("06", "09", "15", "14", "12", "17", "04", "10", "05")  # These start first, so that no core idles at the end.
 
 
@@ -38,7 +40,8 @@ class Kernel(AsyncKernelManager):
 
     def __init__(self, **settings: Any) -> None:
         specs = KernelSpecManager(kernel_dirs=[])
-        super().__init__(**settings, kernel_spec_manager=specs, transport_encryption="auto")  # Or it prints a warning.
+        encryption = "auto" if zmq.has("curve") else "disabled"  # Where it could have some, it warns without.
+        super().__init__(**settings, kernel_spec_manager=specs, transport_encryption=encryption)
 
     async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
         # Without the interrupt that Jupyter sends first, which an idle kernel may report as a KeyboardInterrupt.
@@ -73,7 +76,7 @@ def main(arguments: list[str] | None = None) -> int:
     settings = {"LOKY_MAX_CPU_COUNT": str(joblib.cpu_count() // at_once), "MPLBACKEND": INLINE, ON_COMMAND_LINE: "1"}
     logging.getLogger("papermill").setLevel(logging.CRITICAL)  # A failure is told once, below.
     print("Running. The first time, that includes some 20 seconds of compiling.", flush=True)
-    with patch.dict(os.environ, settings), ThreadPool(at_once) as pool:  # The kernels inherit those.
+    with patch.dict(os.environ, settings), ticking(), ThreadPool(at_once) as pool:  # Kernels inherit the settings.
         try:
             succeeded = pool.starmap(partial(_run, given.out, given.html), plan.items(), chunksize=1)
         except KeyboardInterrupt:
@@ -101,9 +104,11 @@ def _run(out: Path, html: bool, notebook: Path, parameters: dict[str, Any]) -> b
     started = time.monotonic()
     target = out / notebook.name
     paths = [str(path).replace("{", "{{").replace("}", "}}") for path in (notebook, target)]  # Not templates.
-    bar = someone_is_watching() and {"desc": notebook.stem, "leave": False}
+    bar = someone_is_watching() and {"desc": notebook.stem, **BAR}
     try:
-        executed = papermill.execute_notebook(*paths, parameters, kernel_manager_class=Kernel, progress_bar=bar)
+        executed = papermill.execute_notebook(
+            *paths, parameters, kernel_manager_class=Kernel, progress_bar=bar, extra_arguments=[AS_PNG]
+        )
         if html:
             print(f"The page is {write_page(executed, target.with_suffix('.html'))}")
     except papermill.PapermillExecutionError as error:  # Its cause comes last, since it may end in a remedy to paste.

@@ -9,9 +9,10 @@ from types import CodeType, FunctionType
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-from numba.core.errors import NumbaError, UnsupportedBytecodeError
+from numba import NumbaError, UnsupportedBytecodeError
 
 from ..checks import Block, InputError, shown
+from ..progress import stoppably
 from .base import IndexPolicy
 from .freezing import Freezer, is_readers
 
@@ -82,12 +83,15 @@ class CompiledPolicy(IndexPolicy):
         rng = np.random.default_rng(0)
         for t in np.geomspace(arms, max(self.horizon or LONG_RUN, arms), TIMES).repeat(TRIES).astype(int).tolist():
             counts = 1.0 + rng.multinomial(t - arms, rng.dirichlet(np.ones(arms)))
-            seen = self.seen(counts, rng.random(arms))._replace(t=t)
+            means = rng.binomial(counts.astype(int), rng.random(arms)) / counts
+            seen = self.seen(counts, means)._replace(t=t)
             seed = rng.integers(LONG_RUN)
-            compiled = _outcome(self.function, seen, seed)
+            in_python = _outcome(self.in_python, seen, seed)  # First, since Stop cannot end a compiled endless loop.
+            if isinstance(in_python, bool | np.bool_):
+                raise InputError(f"{self.name} must return a position, not a boolean; np.argmax gives the first True")
+            compiled = stoppably(_outcome, self.function, seen, seed)
             if isinstance(compiled, NumbaError | UnsupportedBytecodeError):
                 raise self.explained(compiled, seen)
-            in_python = _outcome(self.in_python, seen, seed)
             if _differ(compiled, in_python):
                 raise InputError(
                     f"at a made-up state with t = {t:,}, {self.name} gives {shown(compiled)} when compiled, but "

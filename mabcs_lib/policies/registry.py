@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..checks import Arm
+from ..checks import Arm, InputError
 from ..constraints import Constraint
 from .base import Policy
 from .baselines import CSETC, CSTS, CSUCB, FTUCB
@@ -33,7 +33,7 @@ class Recipe:
     def build(self, costs: Mapping[Arm, float], constraint: Constraint, *arguments: Any, **options: Any) -> Policy:
         """A new policy. `costs`, `constraint`, the other `arguments` and the `options` are those of `Policy`."""
         if isinstance(constraint, Constraint) and not isinstance(constraint, self.policy_class.variants):
-            raise ValueError(
+            raise InputError(
                 f"policy {self.label!r} does not fit the {constraint.variant} variant; {policies_for(constraint)} do"
             )
         return self.policy_class(costs, constraint, *arguments, **self.options | options)
@@ -56,7 +56,7 @@ def as_recipe(policy: PolicyLike) -> Recipe:
         return found
     if isinstance(found, type) and issubclass(found, Policy):
         return Recipe(found, found.name)
-    raise ValueError(f"policy must be a subclass of Policy or one of {list(BUILT_IN)}, not {policy!r}")
+    raise InputError(f"policy must be a subclass of Policy or one of {list(BUILT_IN)}, not {policy!r}")
 
 
 def with_options(policy: PolicyLike, label: str, **options: Any) -> Recipe:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..checks import MAX_ROWS, jsonable, one_or_many, plain, refuse_repeats, whole_number
+from ..checks import MAX_ROWS, InputError, jsonable, one_or_many, plain, refuse_repeats, whole_number
 from ..constraints import Constraint
 from ..instance import Instance
 from ..policies.registry import PolicyLike, Recipe, as_recipe
@@ -94,10 +94,10 @@ def sweep(
     """
     named = list(instances.items() if isinstance(instances, Mapping) else enumerate(_listed("instances", instances)))
     if not all(isinstance(plain(key), str | int | float) for key, _ in named):
-        raise ValueError(f"the keys of instances must be text or numbers, not {[key for key, _ in named]}")
+        raise InputError(f"the keys of instances must be text or numbers, not {[key for key, _ in named]}")
     rules = _listed("constraints", constraints)
     if paired and len(named) != len(rules):
-        raise ValueError(f"paired needs as many instances as constraints, not {len(named)} and {len(rules)}")
+        raise InputError(f"paired needs as many instances as constraints, not {len(named)} and {len(rules)}")
     pairs = zip(named, rules, strict=True) if paired else product(_listed("instances", named), rules)
     cells = [
         (key, Problem.checked(instance, constraint, length))
@@ -147,7 +147,7 @@ def _cell_rows(key: Any, result: Result, over_time: bool) -> pd.DataFrame:
 def _listed(name: str, values: Any) -> list[Any]:
     listed = one_or_many(values)
     if not listed:
-        raise ValueError(f"{name} must not be empty")
+        raise InputError(f"{name} must not be empty")
     return listed
 
 
@@ -175,6 +175,6 @@ def _empty_results(problems: list[Problem], recipes: list[Recipe], runs: int, se
     rows = max(table_rows, one_run)
     if rows > MAX_ROWS:
         mend = "ask for fewer runs or checkpoints"
-        raise ValueError(f"the result would need {rows:,} rows, over the limit of {MAX_ROWS:,}: {mend}")
+        raise InputError(f"the result would need {rows:,} rows, over the limit of {MAX_ROWS:,}: {mend}")
     described = [{"label": r.label, "policy": r.policy_class.name, "options": r.options} for r in recipes]
     return [Result.empty(problem, described, runs, seed, t) for problem, t in zip(problems, times, strict=True)]

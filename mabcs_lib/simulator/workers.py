@@ -18,7 +18,7 @@ from tqdm import tqdm
 from ..policies.base import Policy
 from ..policies.custom import CompiledPolicy
 from ..policies.registry import BUILT_IN, Recipe
-from ..progress import someone_is_watching
+from ..progress import BAR, someone_is_watching, stoppably, ticking
 from .engine import compiled_loop, play
 from .results import Problem, Result
 
@@ -39,14 +39,16 @@ def fill(results: list[Result], recipes: list[Recipe], n_jobs: int, independent:
     shape = (runs, len(results), len(recipes))  # Run by run, so that batches are alike.
     total = math.prod(shape)
     is_small = runs * _warm_up(problems, recipes) < START_UP or total == 1
-    is_local = isinstance(joblib.parallel.get_active_backend()[0], joblib.parallel.LokyBackend)  # And not Dask, say.
+    chosen, _ = joblib.parallel.get_active_backend()
+    # Processes on this machine, and not Dask, say. joblib's own stand in for multiprocessing's, which cannot stream.
+    is_local = isinstance(chosen, joblib.parallel.LokyBackend) or not chosen.supports_return_generator
     if is_small and is_local and n_jobs == -1:
         n_jobs = 1
     workers = joblib.effective_n_jobs(n_jobs)
 
     hidden = not (someone_is_watching() if progress is None else progress)
     screen = sys.stdout if "ipykernel" in sys.modules else sys.stderr  # As text: a widget would not survive a reload.
-    bar = tqdm(total=total, unit="run", unit_scale=True, miniters=0, leave=False, disable=hidden, file=screen)
+    bar = tqdm(total=total, unit="run", unit_scale=True, miniters=0, disable=hidden, file=screen, **BAR)
 
     def report(share: float) -> None:
         bar.update(math.floor(bar.n) + share - bar.n)
@@ -67,8 +69,9 @@ def fill(results: list[Result], recipes: list[Recipe], n_jobs: int, independent:
 
     size = min(math.ceil(total / (BATCHES_PER_WORKER * workers)), LARGEST_BATCH)
     ahead = 2 * size * workers
-    pool = joblib.Parallel(n_jobs, return_as="generator", batch_size=size, pre_dispatch=ahead, max_nbytes=None)
-    with bar, closing(pool(job(*place) for place in np.ndindex(shape))) as records:
+    backend = "loky" if is_local else None
+    pool = joblib.Parallel(n_jobs, backend, return_as="generator", batch_size=size, pre_dispatch=ahead, max_nbytes=None)
+    with bar, ticking(), closing(pool(job(*place) for place in np.ndindex(shape))) as records:
         for (run, cell, policy), record in zip(np.ndindex(shape), records, strict=True):
             result = results[cell]
             result.curves[policy, run], result.counts[policy, run], result.final_arms[policy, run] = record
@@ -103,7 +106,7 @@ def _warm_up(problems: list[Problem], recipes: list[Recipe]) -> float:
         if isinstance(policy := _new_policy(longest, recipe), CompiledPolicy):
             policy.spot_check()  # Once, and not in each worker.
         if compiled_loop(recipe.policy_class):
-            play(_new_policy(short, recipe), short.instance)
+            stoppably(play, _new_policy(short, recipe), short.instance)
     return seconds
 
 
