@@ -1,19 +1,16 @@
 """How functions are compiled: by Numba, on first use, and kept on disk where there is room."""
 
 import re
-import sys
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any
 
 from numba import njit
-from numba.core import caching, event
-
-from .progress import someone_is_watching
+from numba.core import caching
 
 PROSE = re.compile(rb'\s*(""".*?"""|#[^\n]*)', re.DOTALL)  # Docstrings and comments.
 
@@ -49,22 +46,3 @@ def compiled(function: Callable[..., Any], **options: bool) -> Any:
 
 
 inlined = partial(compiled, forceinline=True, _nrt=False)  # For inner loops: no reference counting, so no new arrays.
-
-
-@cache
-def _announce() -> None:
-    if someone_is_watching():
-        print("Compiling a policy. That takes a few seconds, the first time that each is used.", file=sys.stderr)
-
-
-class _Announcer(event.Listener):
-    def on_start(self, started: Any) -> None:
-        module = started.data["dispatcher"].py_func.__module__  # None for a function that has no source file.
-        if str(module).startswith(__package__):
-            _announce()
-
-    def on_end(self, ended: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _Announcer())

@@ -27,8 +27,8 @@ def risk(delta: float) -> float:
 def largest(numbers: ndarray) -> float:
     """The largest of some means, or 0. A loop, because Numba's own max() is several times slower on short arrays."""
     most = 0.0
-    for index in range(len(numbers)):
-        most = max(most, numbers[index])
+    for number in numbers:
+        most = max(most, number)
     return most
 
 

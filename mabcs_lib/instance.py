@@ -58,7 +58,7 @@ class Instance:
             self.trials = np.array([whole_number(f"the trials of arm {arm!r}", count) for arm, count in counts])
         # For each arm, a row of rewards above a row of their probabilities. They hold unless `sigma` is set.
         self.distributions = [np.array([[1, 0], [mean, 1 - mean]]) for mean in self.means]
-        self.origin: Origin | None = None  # How its rewards came about, if it was read from a log or a sheet.
+        self.origin = Origin()  # How its rewards came about, which is known if it was read from a log or a sheet.
         self._lock()
 
     @classmethod
@@ -110,7 +110,7 @@ class Instance:
             The instance.
         """
         arguments, origin = tables.read_frame(frame, **options)
-        instance = cls.from_distributions(**arguments) if origin else cls(**arguments)
+        instance = cls.from_distributions(**arguments) if "values" in arguments else cls(**arguments)
         instance.origin = origin
         return instance
 
@@ -127,9 +127,8 @@ class Instance:
     @cached_property
     def law(self) -> Law:
         """`distributions`, as the simulator reads them."""
-        values = [values for values, _ in self.distributions]
-        running_sums = [chances.cumsum() for _, chances in self.distributions]
-        cumulative = [sums / sums[-1] for sums in running_sums]  # So that each ends at exactly 1.
+        values, chances = zip(*self.distributions, strict=True)
+        cumulative = [sums / sums[-1] for sums in map(np.cumsum, chances)]  # So that each ends at exactly 1.
         sizes = np.array([0, *map(len, values)])
         return Law(np.concatenate(values), np.concatenate(cumulative), sizes.cumsum(), sizes.max())
 

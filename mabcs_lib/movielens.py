@@ -119,7 +119,7 @@ def count_stars(path: str | Path) -> pd.DataFrame:
 
 def _release_folder(top: Folder) -> Folder:
     """The folder that holds the tables: `top`, or the one inside it that an archive unpacks to."""
-    folders = [top, *(child for child in top.iterdir() if child.is_dir())]
+    folders = [top, *top.iterdir()]
     found = [f for f in folders if (f / "ratings.csv").exists() and (f / "movies.csv").exists()]
     if not found:
         raise ValueError(

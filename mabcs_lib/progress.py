@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from threading import Event, Thread
 from typing import Any
@@ -38,5 +38,8 @@ def ticking() -> Iterator[None]:
 
 
 def stoppably(work: Callable[..., Any], *arguments: Any) -> Any:
-    """Do some work in another thread. Numba may swallow an interrupt as it compiles, but only this thread gets one."""
-    return ThreadPoolExecutor().submit(work, *arguments).result()
+    """Do work that may compile in another thread. Numba may swallow an interrupt, but only this thread gets one."""
+    future = ThreadPoolExecutor().submit(work, *arguments)
+    if wait([future], timeout=2).not_done and someone_is_watching():
+        print("Compiling a policy. That takes a few seconds, the first time that each is used.", file=sys.stderr)
+    return future.result()

@@ -80,7 +80,7 @@ def said(switch):
 def test_each_kind_of_answer(parameters, start, later, switch_on):
     text = said(switch_on(log_of(USUAL), **parameters))
     assert text.startswith(start) and later in text
-    assert "from my.csv, with 2,000 tasks a model" in text and "lenient judge" in text
+    assert "from my.csv, with at least 2,000 tasks a model" in text and "lenient judge" in text
 
 
 def test_losses_have_one_unit(switch_on):
@@ -297,7 +297,7 @@ def test_arms_to_exclude_may_arrive_as_one_string(exclude, evaluation):
 def test_a_warning_is_one_sentence(tmp_path, capsys):
     (tmp_path / "my.csv").write_text("arm,mean,cost\n[x] a,50,1\nb,60,1\nTotal,110,2\n")
     assert load_own(tmp_path / "my.csv", None, exclude="[x] a", out_of="100").means.tolist() == [0.6]
-    assert capsys.readouterr().out.startswith("Warning: the row ['Total'] was left out")
+    assert capsys.readouterr().out.startswith("Warning: the row 'Total' was left out")
 
 
 def test_the_figure_draws_each_loss_the_limit_and_the_pick():

@@ -203,12 +203,13 @@ def test_bad_evidence_is_named(evidence, message):
         mabcs.make_policy("cs-imed", COSTS, BEST, evidence=evidence)
 
 
-def test_a_readers_own_option_called_evidence_still_reaches_it():
+def test_a_readers_own_option_called_evidence_reaches_it_by_with_options():
     class Mine(Stubborn):
         def start(self, evidence=0):
             self.evidence = evidence
 
-    assert mabcs.policy_from_json(mabcs.make_policy(Mine, COSTS, BEST, evidence=3).to_json(), Mine).evidence == 3
+    router = mabcs.make_policy(mabcs.with_options(Mine, "mine", evidence=3), COSTS, BEST)
+    assert mabcs.policy_from_json(router.to_json(), Mine).policy.evidence == 3
 
 
 STEPS = st.tuples(

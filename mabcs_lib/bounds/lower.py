@@ -51,7 +51,7 @@ def pull_bound(instance: Instance, solution: Solution, pulls: np.ndarray) -> Pul
     """These pulls by name, with their regret."""
     weights = solution.regret_per_pull.sum(axis=0)
     regret = float((pulls[weights > 0] * weights[weights > 0]).sum())
-    return PullBound(pd.Series(pulls, pd.Index(instance.names, name="arm"), name="pulls"), regret)
+    return PullBound(pd.Series(pulls, instance.names, name="pulls").rename_axis("arm"), regret)
 
 
 def paper_lower_bound(instance: Instance, constraint: Constraint, sigma: float | None = None) -> PullBound:
@@ -79,7 +79,7 @@ def paper_lower_bound(instance: Instance, constraint: Constraint, sigma: float |
         """2σ²/Δ²: the pulls, per ln T, that show a gap Δ."""
         return _reciprocal(np.square(gap) / (2 * variance), gap)
 
-    pulls = np.zeros(len(means))
+    pulls = np.zeros_like(means)
     pulls[:optimal] = needed(gaps[:optimal])
     if isinstance(constraint, KnownReference):
         pulls[constraint.gates(instance.names)] = g**2 * needed(gaps[: optimal + 1]).max()
@@ -110,10 +110,10 @@ def tight_lower_bound(instance: Instance, constraint: Constraint) -> PullBound:
     means = instance.means
     sigma = instance.sigma
     g = constraint.factor
-    gates = np.zeros(len(means), dtype=bool)
+    gates = np.zeros_like(means, dtype=bool)
     gates[constraint.gates(instance.names)] = True
 
-    least = np.zeros(len(means))
+    least = np.zeros_like(means)
     danger = means[optimal] / g  # A gate above this would make the optimal arm infeasible.
     if sigma is not None or danger < 1 - SLACK:
         least[gates] = _reciprocal(divergence(means[gates], danger, sigma), means[gates] - danger)

@@ -50,7 +50,8 @@ def upper_bound(instance: Instance, constraint: Constraint, horizon: float) -> U
     else:
         terms = _pe_cs_terms(solution, instance.means, horizon)
     table = pd.DataFrame.from_dict(terms, orient="index", columns=["cost", "quality"], dtype=float)
-    return UpperBound(float(table["cost"].sum()), float(table["quality"].sum()), table.rename_axis("pays for"))
+    cost, quality = table.sum()
+    return UpperBound(cost, quality, table.rename_axis("pays for"))
 
 
 def _over_square(constant: float, gap: float) -> float:

@@ -9,13 +9,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ..checks import ROUNDING, real_number
+from ..checks import ROUNDING, real_number, unit_reward
 
 CURRENCY = re.compile(r"^(US\$|USD|EUR|GBP|[$€£¥₹])|(USD|EUR|GBP|[$€£¥₹])$")
-GRADES = dict.fromkeys(["true", "yes", "pass", "passed", "correct", "c", *"✅✓✔"], 1.0)
-GRADES |= dict.fromkeys(["false", "no", "fail", "failed", "incorrect", "i", "n", *"❌✗✘"], 0.0)
-GRADES["p"] = 0.5  # The letters are Inspect's: correct, incorrect, no answer, and partial.
-UNKNOWN = {"n/a", "#n/a", "na", "nan", "null", "none", "-", "–", "—", "?"}
+# Its three groups are worth 0, ½ and 1. The letters are Inspect's: incorrect, no answer, partial and correct.
+GRADE = re.compile("(?i)(false|no|fail|failed|incorrect|[in❌✗✘])|(p)|(true|yes|pass|passed|correct|[c✅✓✔]\ufe0f?)")
+UNKNOWN = re.compile("(?i)#?n/a|na|nan|null|none|[-–—?]")
 # A number whose first mark may part its thousands: 1,234 or 1.234.567 or 1,234.5.
 GROUPED = re.compile(r"[1-9]\d{0,2}(?P<mark>[.,'])\d{3}(?P<more>\1\d{3})*(?P<fraction>(?!\1)[.,]\d+)?")
 OTHER_MARK = {".": ",", ",": "."}
@@ -68,7 +67,7 @@ def read_column(cells: pd.Series, role: str, marks: Marks, may_be_unknown: bool)
     parsed = []
     for row, cell in distinct.items():
         try:
-            is_unknown = may_be_unknown and isinstance(cell, str) and cell.casefold() in UNKNOWN
+            is_unknown = may_be_unknown and isinstance(cell, str) and UNKNOWN.fullmatch(cell)
             parsed.append(math.nan if is_unknown else _checked(cell, role, marks))
         except ValueError as error:
             raise ValueError(f"row {row}, column {cells.name!r}: {error}") from error
@@ -76,25 +75,22 @@ def read_column(cells: pd.Series, role: str, marks: Marks, may_be_unknown: bool)
 
 
 def _checked(cell: Any, role: str, marks: Marks) -> float:
-    number = parse_text(cell, role, marks) if isinstance(cell, str) else real_number("the value", cell) / marks.out_of
+    value = parse_text(cell, role, marks) if isinstance(cell, str) else real_number("the value", cell) / marks.out_of
     if role not in SHARES:
-        return real_number("the value", number, low=0)
-    share = real_number("the value", number)
-    if share > 1 + ROUNDING:
+        return real_number("the value", value, low=0)
+    if value > 1 + ROUNDING:
         raise ValueError(
             f"{cell} is above {marks.out_of:g}; say what the scores are out of, as in out_of=100 or out_of=5, "
             "or write a percentage with its sign, as in 74.2%"
         )
-    if share < -ROUNDING:
-        raise ValueError(f"{cell} is below 0; rescale to [0, 1]")
-    return min(max(share, 0.0), 1.0)
+    return unit_reward("the value", value)
 
 
 def parse_text(cell: str, role: str, marks: Marks) -> float:
     """The value of text such as 0.74, 74.2%, $0.46, 0,46 €, 1,234.50 or PASS."""
-    grade = cell.casefold().rstrip("\ufe0f")  # That mark only asks for an emoji in colour.
-    if role != "cost" and grade in GRADES:
-        return GRADES[grade]
+    grade: Any = GRADE.fullmatch(cell)
+    if grade and role != "cost":
+        return (grade.lastindex - 1) / 2
     text = _bare(cell)
     grouped = GROUPED.fullmatch(text)
     if grouped and role not in SHARES:

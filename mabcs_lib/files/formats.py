@@ -58,19 +58,19 @@ def read_cells(path: Path, encoding: str, read_header: HeaderReader) -> pd.DataF
 
 def _read_workbook(path: Path, read_header: HeaderReader) -> pd.DataFrame:
     """The one visible sheet that has the columns."""
-    tables = {}
+    headers, tables = {}, []
     with pd.ExcelFile(path, engine="calamine") as workbook:
         for sheet in workbook.book.sheets_metadata:
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet:
                 grid = workbook.parse(sheet.name, header=None, dtype=object, na_filter=False)
-                top = [read_header(row) for row in grid.head(TITLE_ROWS).to_numpy().tolist() or [[]]]
+                top = [read_header(row) for row in grid.to_numpy()[:TITLE_ROWS]] or [read_header([])]
                 row = likeliest(top)
-                tables[sheet.name] = grid.iloc[row + 1 :].set_axis(top[row].labels, axis=1)
-    headers = [read_header(table.columns) for table in tables.values()]
-    fitting = [name for name, header in zip(tables, headers, strict=True) if not header.lacks]
+                headers[sheet.name] = top[row]
+                tables.append(grid[row + 1 :].set_axis(top[row].labels, axis=1))
+    fitting = [name for name, header in headers.items() if not header.lacks]
     if len(fitting) > 1:
         raise ValueError(f"the sheets {fitting} all hold results; join them, or hide all but one")
-    return list(tables.values())[likeliest(headers)]
+    return tables[likeliest(list(headers.values()))]
 
 
 def _read_parquet(path: Path) -> pd.DataFrame:
@@ -199,8 +199,5 @@ def _holds_rows(row: list[str], delimiter: str) -> bool:
 def _from_paper_arrays(arrays: dict[str, str]) -> pd.DataFrame:
     if missing := {"reward", "cost"} - arrays.keys():
         raise ValueError(f"there is no line 'arm_{min(missing)}_array: ...'; add it")
-    means = arrays["reward"].strip(" \t[],").split(",")
-    costs = arrays["cost"].strip(" \t[],").split(",")
-    if len(means) != len(costs):
-        raise ValueError(f"arm_cost_array has {len(costs)} entries for {len(means)} arms")
-    return pd.DataFrame({"arm": range(len(means)), "mean": means, "cost": costs})
+    means, costs = (pd.Series(arrays[kind].strip(" \t[],").split(",")) for kind in ("reward", "cost"))
+    return pd.DataFrame({"mean": means, "cost": costs}).reset_index(names="arm")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..checks import InputError
@@ -29,13 +30,12 @@ def as_keywords(columns: Columns) -> str:
     return ", ".join(f"{role}={label!r}" for role, label in columns.items())
 
 
+@dataclass(eq=False)
 class ColumnError(InputError):
     """A fault that naming some `columns` would mend. They stay data, as a call and a notebook spell them otherwise."""
 
-    def __init__(self, lead: str, columns: Columns) -> None:
-        super().__init__(lead, columns)
-        self.lead = lead
-        self.columns = columns
+    lead: str  # The message, which those columns end.
+    columns: Columns
 
     def __str__(self) -> str:
         return f"{self.lead} {as_keywords(self.columns)}"
@@ -60,6 +60,10 @@ class Header(NamedTuple):
     def positions(self) -> list[int]:
         """The columns that are read. The first may call a row a total."""
         return sorted({0, *self.needed, *self.unnamed})
+
+    def label(self, role: str) -> Any:
+        """That of the column which has this role."""
+        return self.labels[self.roles[role]]
 
     def check(self) -> None:
         """Refuse a header that lacks a column, has one twice, or has answers where grades should be."""

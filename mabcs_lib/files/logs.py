@@ -15,8 +15,8 @@ MOST_REPEATS = 0.1  # The share of an arm's rows that may repeat an earlier valu
 class Origin(NamedTuple):
     """What a verdict rests on. It stays with the instance that was read: evidence and saved results do not carry it."""
 
-    rows: pd.Series | None = None  # Each arm's rows in a log, or its pulls on live traffic.
-    graded: pd.Series | None = None  # Those of them that have a reward.
+    rows: Any = 0  # Each arm's rows in a log, or its pulls on live traffic.
+    graded: Any = 0  # Those of them that have a reward.
     # Where tasks are known, a row a task (a number) and arm: its graded tries, their mean reward, the first and last.
     tasks: pd.DataFrame | None = None
     task_column: str | None = None  # If it repeats its values and was not named, there are no `tasks`.
@@ -37,7 +37,7 @@ def read_log(log: pd.DataFrame, names: Sequence[Arm], header: Header) -> tuple[d
         raise ColumnError(
             "each row of a log is one reward, but this one has a column of trials. Drop that, unless a row holds a "
             "mean. Then keep one row an arm, and name that column:",
-            {"mean": header.labels[header.roles["reward"]]},
+            {"mean": header.label("reward")},
         )
     graded = log.dropna(subset="reward")
     graded_rows = graded["arm"].value_counts()
@@ -64,13 +64,13 @@ def read_log(log: pd.DataFrame, names: Sequence[Arm], header: Header) -> tuple[d
         origin = origin._replace(categories=graded)
 
     by_arm = dict(list(graded.groupby("arm", sort=False)["reward"]))
-    laws: dict[str, Any] = {"values": [], "probabilities": [], "trials": []}
+    values, shares, trials = [], [], []
     for arm in names:
-        values, counts = np.unique(by_arm[arm], return_counts=True)
-        laws["values"].append(values[::-1])  # Highest first, as for a coin. Seeded runs depend on the order.
-        laws["probabilities"].append(counts[::-1] / counts.sum())
-        laws["trials"].append(counts.sum())
-    return laws, origin
+        distinct, counts = np.unique(by_arm[arm], return_counts=True)
+        values.append(distinct[::-1])  # Highest first, as for a coin. Seeded runs depend on the order.
+        shares.append(counts[::-1] / counts.sum())
+        trials.append(counts.sum())
+    return {"values": values, "probabilities": shares, "trials": trials}, origin
 
 
 def _texts(cells: pd.Series) -> pd.Series:

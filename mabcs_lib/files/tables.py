@@ -52,7 +52,7 @@ def as_prices(costs: Any) -> dict[Any, Any]:
     """The argument `costs`, as a dict."""
     if not isinstance(costs, Mapping | pd.Series | None):
         raise ValueError(f"costs must map each arm's name to its cost, not {costs!r}")
-    return {} if costs is None else dict(costs.items())
+    return {} if costs is None else dict(costs)
 
 
 def read_frame(
@@ -61,8 +61,8 @@ def read_frame(
     exclude: Iterable[Any] = (),
     out_of: float | None = None,
     **columns: str,
-) -> tuple[dict[str, Any], Origin | None]:
-    """The arguments of `Instance` or of `Instance.from_distributions`, and for a log or a sheet its origin."""
+) -> tuple[dict[str, Any], Origin]:
+    """The arguments of `Instance` or of `Instance.from_distributions`, and the origin."""
     frame = with_index_as_columns(frame.to_frame() if isinstance(frame, pd.Series) else frame)
     exclude = one_or_many(exclude)
     offered = as_prices(costs)
@@ -81,7 +81,7 @@ def read_frame(
     table = _parsed(cells, header, frame.attrs.get("has_semicolons", False), top_score)
 
     arm_costs = _arm_costs(table, header, prices)
-    arguments: dict[str, Any] = {"names": list(arm_costs), "costs": list(arm_costs.values())}
+    arguments: dict[str, Any] = {"names": list(arm_costs), "costs": arm_costs.values()}
     if "reward" in table:
         laws, origin = read_log(table, arguments["names"], header)
         return arguments | laws, origin
@@ -90,42 +90,39 @@ def read_frame(
         fault = f"row {repeats.index[0]} repeats the arm {repeats.iloc[0]!r}"
         if "trials" in table:
             raise ValueError(f"{fault}; keep one row an arm, with all of its trials")
-        column = header.labels[header.roles["mean"]]
-        raise ColumnError(f"{fault}; keep one row an arm, or name a log's rewards, as in", {"reward": column})
-    arguments["means"] = list(table["mean"] if "mean" in table else table["successes"] / table["trials"])
-    arguments["trials"] = list(table["trials"]) if "trials" in table else None
-    return arguments, None
+        remedy = {"reward": header.label("mean")}
+        raise ColumnError(f"{fault}; keep one row an arm, or name a log's rewards, as in", remedy)
+    table = table.set_index("arm")
+    means = table["mean"] if "mean" in table else table["successes"] / table["trials"]
+    return arguments | {"means": means, "trials": table.get("trials")}, Origin()
 
 
 def _cells(frame: pd.DataFrame, header: Header) -> pd.DataFrame:
     """The columns in use, by position, without empty rows and without a total at the foot."""
+    roles = header.roles
     columns = {}
     for position in header.positions:
         column = frame.iloc[:, position].tolist()
-        tidy = spelling if position == header.roles.get("arm") else str.strip
+        tidy = spelling if position == roles.get("arm") else str.strip
         columns[position] = [(tidy(cell) or None) if isinstance(cell, str) else cell for cell in column]
     # A row with neither an arm nor a grade is empty, even if it is a failed call that has a task or a cost.
-    telling = [position for role, position in header.roles.items() if role not in ("cost", *LABELS_OF_ROWS)]
+    telling = [position for role, position in roles.items() if role not in ("cost", *LABELS_OF_ROWS)]
     cells = pd.DataFrame(columns, frame.index, dtype=object).dropna(how="all", subset=[*telling, *header.arms.values()])
 
-    labels = cells[header.roles.get("arm", header.roles.get("task", 0))]
+    labels = cells[roles.get("arm", roles.get("task", 0))]
     labels = labels.where(labels.notna(), cells[0].to_numpy())
     total = SHEETS_TOTAL if header.arms else TOTAL
     signed = [
         bool(SIGN.search(str(row))) for row in cells[list(header.arms.values())].tail(FOOT + 1).to_numpy().tolist()
     ]
-    totals = []
+    is_kept = np.ones(len(cells), dtype=bool)
     for place in range(-min(FOOT, len(cells)), 0):
         label = labels.iloc[place]
         is_called_so = total.fullmatch(str(label)) and (labels == label).sum() == 1
         if is_called_so or signed[place] > signed[0]:  # In a sheet of grades, only a price or a rate has a sign.
-            totals.append(place)
-    if totals:
-        names = labels.iloc[totals].tolist()
-        warnings.warn(
-            f"the row {names} was left out, as a summary of the others; if it is not, move it up", stacklevel=5
-        )
-    return cells.iloc[np.delete(np.arange(len(cells)), totals)] if totals else cells
+            is_kept[place] = False
+            warnings.warn(f"the row {label!r} was left out, as a summary; if it is not one, move it up", stacklevel=5)
+    return cells[is_kept]
 
 
 def _without_arms(cells: pd.DataFrame, arm_column: int, exclude: list[Any]) -> pd.DataFrame:
@@ -134,7 +131,7 @@ def _without_arms(cells: pd.DataFrame, arm_column: int, exclude: list[Any]) -> p
     kept = without(arms, exclude)
     whole_number("the number of arms", len(kept), low=0, high=MAX_ARMS)
     refuse_repeats("the arms' names, whatever their case,", [str(arm).casefold() for arm in kept])
-    return cells if len(kept) == len(arms) else cells[cells[arm_column].isin(kept)]
+    return cells[cells[arm_column].isin(kept)] if exclude else cells
 
 
 def _parsed(cells: pd.DataFrame, header: Header, has_semicolons: bool, out_of: float) -> pd.DataFrame:
@@ -174,7 +171,7 @@ def _arm_costs(table: pd.DataFrame, header: Header, prices: dict[Any, Any]) -> d
     logged = by_arm.mean().clip(by_arm.min(), by_arm.max())  # A constant cost stays exact.
     is_unknown = logged.isna()
     if "reward" in table:  # Gateways log 0 or nothing for a model that they do not know. One blank shows nothing.
-        paid = (rows["cost"] > 0).groupby(rows["arm"].to_numpy(), sort=False).sum()
+        paid = by_arm.agg(lambda costs: (costs > 0).sum())
         has_blank = by_arm.count() < by_arm.size()
         is_unknown |= 2 * paid + has_blank < by_arm.size()
 
@@ -182,7 +179,7 @@ def _arm_costs(table: pd.DataFrame, header: Header, prices: dict[Any, Any]) -> d
         place = "there is no cost column"
         if "cost" in header.roles:
             row = rows.index[(rows["arm"] == unpriced[0]) & ~(rows["cost"] > 0)][0]
-            place = f"row {row}, column {header.labels[header.roles['cost']]!r} is empty or 0"
+            place = f"row {row}, column {header.label('cost')!r} is empty or 0"
         mend = f"fill in the costs of {brief(unpriced)}, price them with costs={{name: price}}"
         raise ValueError(f"{place}; {mend}, or leave them out with exclude={brief(unpriced)}")
     return repriced(logged.to_dict(), prices)

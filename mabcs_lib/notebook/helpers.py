@@ -1,7 +1,6 @@
 """Small helpers for the notebooks: parameters as papermill passes them, and computed sentences."""
 
 import re
-import textwrap
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -10,8 +9,8 @@ from typing import Any
 from ..checks import Arm, InputError, one_or_many, real_number, whole_number
 from ..instance import Instance
 from ..practice.own_file import arm_named, as_parameter, read_own
-from ..practice.verdicts.sentences import paragraphs
-from ..practice.verdicts.verdict import LINE_WIDTH, Verdict
+from ..practice.verdicts.sentences import LINE_WIDTH, paragraphs, wrapped
+from ..practice.verdicts.verdict import Verdict
 
 
 def numbers(name: str, value: Any) -> list[float]:
@@ -87,8 +86,7 @@ def say(*paragraphs: str) -> None:
     Args:
         *paragraphs: The text. Its own line breaks are ignored.
     """
-    one_liners = [" ".join(text.split()) for text in paragraphs]
-    print("\n\n".join(textwrap.fill(text, LINE_WIDTH, break_on_hyphens=False) for text in one_liners))
+    print("\n\n".join(map(wrapped, paragraphs)))
 
 
 def load_own(
@@ -118,7 +116,7 @@ def load_own(
     for remark in own.remarks:
         say(remark)
     origin = own.arms.origin
-    if name_tasks and origin and origin.task_column and origin.tasks is not None:
+    if name_tasks and origin.task_column and origin.tasks is not None:
         say(f"The tasks are those of the column {origin.task_column!r}.")
     return own.arms
 

@@ -72,11 +72,10 @@ def _mathml(latex: str, options: dict[str, Any]) -> str:
 
 def _shown(output: Any, alt_text: str) -> str:
     data = output.get("data", {})
-    if "image/png" in data:
-        return f'<img alt="{escape(alt_text)}" src="data:image/png;base64,{data["image/png"]}">'
-    if "image/svg+xml" in data:
-        drawing = b64encode(data["image/svg+xml"].encode()).decode()
-        return f'<img alt="{escape(alt_text)}" src="data:image/svg+xml;base64,{drawing}">'
+    for kind in ("image/png", "image/svg+xml"):
+        if image := data.get(kind):
+            encoded = b64encode(image.encode()).decode() if "svg" in kind else image  # A notebook keeps SVG as text.
+            return f'<img alt="{escape(alt_text)}" src="data:{kind};base64,{encoded}">'
     if "text/html" in data:
         return data["text/html"]
     text = data.get("text/plain", output.get("text", ""))

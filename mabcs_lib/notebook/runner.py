@@ -32,7 +32,7 @@ NAMES = ("reference", "instance", "exclude", "category", "currency", "figure_dir
 MOST_AT_ONCE = 4
 INLINE = "module://matplotlib_inline.backend_inline"
 AS_PNG = "--InlineBackend.figure_formats=png"  # Whatever the user's Jupyter is set to: a page cannot show a PDF.
-LONGEST = ("06", "09", "15", "14", "12", "17", "04", "10", "05")  # These start first, so that no core idles at the end.
+LONGEST = ("04", "05", "06", "09", "10", "12", "15")  # These start first, so that no core idles at the end.
 
 
 class Kernel(AsyncKernelManager):
@@ -53,22 +53,30 @@ def main(arguments: list[str] | None = None) -> int:
     """Run the command line, and return its exit status."""
     parser = argparse.ArgumentParser("python -m mabcs_lib", description=__doc__)
     parser.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="a number, such as 04 (default: all)")
-    sets = "set a parameter in each chosen notebook that declares it"
-    parser.add_argument("-p", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help=sets)
+    parser.add_argument(
+        "-p",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("NAME", "VALUE"),
+        help="set a parameter where it is declared",
+    )
     parser.add_argument("--out", type=Path, default=Path("out"), metavar="DIR", help="where to write (default: out)")
     parser.add_argument("--html", action="store_true", help="also write each notebook as a page with no code")
     given = parser.parse_intermixed_args(arguments)
+    out = given.out
 
     try:
-        chosen = [find_notebook(name) for name in given.notebooks] or sorted(NOTEBOOKS.glob("*.ipynb"))
+        notebooks = sorted(NOTEBOOKS.glob("*.ipynb"))
+        chosen = [find_notebook(name, notebooks) for name in given.notebooks] or notebooks
         for notebook in chosen if given.html else []:  # If this run fails, an old page must not be forwarded for it.
-            (given.out / notebook.name).with_suffix(".html").unlink(missing_ok=True)
+            (out / notebook.name).with_suffix(".html").unlink(missing_ok=True)
         refuse_repeats("the parameters (for several values, give one list or dict)", [name for name, _ in given.p])
-        values = {"figure_dir": str(given.out / "figures")} | {name: _value(name, text) for name, text in given.p}
-        plan = share_out(values, sorted(chosen, key=_place_in_queue))
-        if given.out.resolve() == NOTEBOOKS:
-            raise ValueError(f"--out {given.out} would overwrite the notebooks themselves")
-        given.out.mkdir(parents=True, exist_ok=True)
+        values = {"figure_dir": str(out / "figures")} | {name: _value(name, text) for name, text in given.p}
+        plan = share_out(values, sorted(chosen, key=lambda path: path.name[:2] not in LONGEST))
+        if out.resolve() == NOTEBOOKS:
+            raise ValueError(f"--out {out} would overwrite the notebooks themselves")
+        out.mkdir(parents=True, exist_ok=True)
     except (ValueError, OSError) as error:
         parser.error(str(error))
 
@@ -78,12 +86,13 @@ def main(arguments: list[str] | None = None) -> int:
     print("Running. The first time, that includes some 20 seconds of compiling.", flush=True)
     with patch.dict(os.environ, settings), ticking(), ThreadPool(at_once) as pool:  # Kernels inherit the settings.
         try:
-            succeeded = pool.starmap(partial(_run, given.out, given.html), plan.items(), chunksize=1)
+            succeeded = pool.starmap(partial(_run, out, given.html), plan.items(), chunksize=1)
         except KeyboardInterrupt:
             _stop_everything()
-    if all(succeeded):
-        print(f"The executed notebooks are in {given.out}, and the figures in {values['figure_dir']}")
-    return 0 if all(succeeded) else 1
+    if not all(succeeded):
+        return 1
+    print(f"The executed notebooks are in {out}, and the figures in {values['figure_dir']}")
+    return 0
 
 
 def _stop_everything() -> NoReturn:
@@ -93,11 +102,6 @@ def _stop_everything() -> NoReturn:
             process.kill()
     print("Interrupted.", file=sys.stderr, flush=True)
     os._exit(130)  # At once, or each thread would report its dead kernel.
-
-
-def _place_in_queue(notebook: Path) -> int:
-    number = notebook.name[:2]
-    return LONGEST.index(number) if number in LONGEST else len(LONGEST)
 
 
 def _run(out: Path, html: bool, notebook: Path, parameters: dict[str, Any]) -> bool:
@@ -124,9 +128,8 @@ def _run(out: Path, html: bool, notebook: Path, parameters: dict[str, Any]) -> b
     return True
 
 
-def find_notebook(name: str) -> Path:
-    """The bundled notebook with this number or file name."""
-    notebooks = sorted(NOTEBOOKS.glob("*.ipynb"))
+def find_notebook(name: str, notebooks: list[Path]) -> Path:
+    """The notebook with this number or file name."""
     for notebook in notebooks:
         if Path(name).stem.zfill(2) in (notebook.stem, notebook.stem[:2]):
             return notebook
@@ -135,11 +138,11 @@ def find_notebook(name: str) -> Path:
 
 def share_out(values: dict[str, Any], notebooks: list[Path]) -> dict[Path, dict[str, Any]]:
     """Each notebook's share of the parameters. papermill would only warn of one that no notebook declares."""
-    declared = {notebook: set(papermill.inspect_notebook(notebook)) for notebook in notebooks}
+    declared = {notebook: papermill.inspect_notebook(notebook) for notebook in notebooks}
     known = set().union(*declared.values())
     if unknown := values.keys() - known:
         raise ValueError(f"no chosen notebook has the parameter {min(unknown)!r}; they have {', '.join(sorted(known))}")
-    return {notebook: {k: v for k, v in values.items() if k in names} for notebook, names in declared.items()}
+    return {notebook: {name: values[name] for name in values if name in own} for notebook, own in declared.items()}
 
 
 def _value(name: str, text: str) -> Any:

@@ -28,10 +28,10 @@ def final_regret(sweep: pd.DataFrame, x: str, title: str = "", xlabel: str | Non
     """
     sweep = comparable(sweep, [x])
     cells = list(sweep[x].unique())
-    places = sweep[x].map(cells.index)
+    sweep = sweep.assign(place=sweep[x].map(cells.index))
     lanes = [name for name in sweep["policy"].unique() if name not in YARDSTICKS]
     runs = sweep["run"].nunique()
-    easy = places[sweep["cheapest_is_optimal"]].unique()
+    easy = sweep.query("cheapest_is_optimal")["place"].unique()
     lines = line_looks(sweep["policy"])
 
     figure, axes = panels(2, 1, 6.2, title, sharex=True)
@@ -40,7 +40,7 @@ def final_regret(sweep: pd.DataFrame, x: str, title: str = "", xlabel: str | Non
             ax.axvspan(place - 0.5, place + 0.5, color=EASY, alpha=0.6, lw=0, zorder=0)
         for name, look in looks(lines).items():
             rows = sweep[sweep["policy"] == name]
-            middles = rows[x].map(cells.index)
+            middles = rows["place"]
             if name in lanes:
                 # The middle 0.84 of a cell has a lane a policy, whose runs are spread over the middle 0.6 of it.
                 across = lanes.index(name) + 0.2 + 0.6 * (rows["run"] + 0.5) / runs

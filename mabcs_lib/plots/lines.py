@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..checks import one_or_many
 from ..simulator.results import REGRETS
 from ..simulator.summaries import intervals
 from .style import DASHES, label, legend, line_keys, line_looks, literal, log_axis, panels, with_table
@@ -84,7 +85,7 @@ def curves(
         A figure with a line a policy in each panel.
     """
     both = pd.concat([table, limits])
-    ys = [y] if isinstance(y, str) else list(y)
+    ys = one_or_many(y)
     if by:
         parts = [(ys[0], rows, heading) for heading, rows in both.groupby(by, sort=False)]
     else:

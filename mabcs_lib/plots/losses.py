@@ -9,15 +9,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ..checks import Arm
-from .problem import THRESHOLD, draw_marks
+from .problem import STANDINGS, THRESHOLD, draw_marks
 from .style import cost_axis, panels, tick, with_table
 
 # The colour, marker and size of an arm's mark.
 LOOKS = {
-    "the candidate": ("#000000", "*", 170),
-    "proven good enough": ("#0072B2", "o", 45),
+    "the candidate": STANDINGS["optimal"],
+    "proven good enough": STANDINGS["feasible"],
     "not proven": ("#E69F00", "D", 30),
-    "ruled out": ("#999999", "X", 45),
+    "ruled out": STANDINGS["infeasible"],
 }
 COLUMNS = ["arm", "cost", "loss", "worst_loss"]
 WIDTH = 5.2  # Inches, so that it can be read on a phone.
@@ -48,9 +48,9 @@ def losses(
     """
     notes = {pick: ""} if named is None else named
     figure, (ax,) = panels(1, 1, 3.2 + 0.2 * len(notes), title, WIDTH)
-    is_out = table["status"] == "ruled out"
-    standing = np.select([table["arm"] == pick, table["safe"], ~is_out, is_out], list(LOOKS), "")
     arms, costs, seen, worst = (table[column].to_numpy() for column in COLUMNS)
+    is_out = table["status"] == "ruled out"
+    standing = np.select([arms == pick, table["safe"], ~is_out, is_out], list(LOOKS), "")
     colours = [LOOKS[name][0] for name in standing]
     ax.vlines(costs, seen, worst, colours)
     ax.scatter(costs, worst, color=colours, marker="_")

@@ -1,6 +1,7 @@
 """One look for every figure: colours, labels, legends, and saving."""
 
 import math
+import re
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from itertools import cycle
@@ -21,21 +22,20 @@ from matplotlib.text import Text
 
 from ..simulator.summaries import YARDSTICKS
 
-# Each built-in policy's spelling, marker and colour. The colours are the colour-blind-safe ones of Okabe and Ito, and
-# of Paul Tol.
-POLICIES = {
-    "pe": ("PE", "P", "#0072B2"),
-    "pe-asym": ("asymmetric PE", "X", "#56B4E9"),
-    "pe-cs": ("PE-CS", "o", "#332288"),
-    "pe-cs-asym": ("asymmetric PE-CS", "p", "#88CCEE"),
-    "cs-ucb": ("CS-UCB", "s", "#D55E00"),
-    "cs-ts": ("CS-TS", "D", "#009E73"),
-    "cs-etc": ("CS-ETC", "^", "#E69F00"),
-    "ft-ucb": ("FT-UCB", "v", "#882255"),
-    "cs-imed": ("CS-IMED", "*", "#CC79A7"),
-    "cs-lucb": ("CS-LUCB", "h", "#999933"),
-}
-COLOURS = {name: colour for name, (*_, colour) in POLICIES.items()} | dict.fromkeys(YARDSTICKS, "#777777")
+# From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol.
+COLOURS = {
+    "pe": "#0072B2",
+    "pe-asym": "#56B4E9",
+    "pe-cs": "#332288",
+    "pe-cs-asym": "#88CCEE",
+    "cs-ucb": "#D55E00",
+    "cs-ts": "#009E73",
+    "cs-etc": "#E69F00",
+    "ft-ucb": "#882255",
+    "cs-imed": "#CC79A7",
+    "cs-lucb": "#999933",
+} | dict.fromkeys(YARDSTICKS, "#777777")
+MARKERS = dict(zip(COLOURS, "PXopsD^v*h", strict=False))  # One for each built-in policy.
 OTHER_COLOURS = ("#000000", "#6699CC", "#994455", "#997700", "#117733", "#AA4499", "#44AA99", "#EE99AA")
 DASHES: dict[str, Any] = dict(zip(YARDSTICKS, (":", "--", "-."), strict=True))
 LABELS = {
@@ -68,11 +68,14 @@ def start(figure_dir: str | Path | None = None) -> Callable[..., None]:
         shell.run_line_magic("matplotlib", "inline")  # MPLBACKEND=Agg in the shell would lose the figures.
     settings = {"figure.dpi": 96, "svg.fonttype": "none", "pdf.fonttype": 42}  # Journals refuse Type 3 fonts.
     sns.set_theme("notebook", "whitegrid", font=FONT, font_scale=0.85, rc=settings)
-    pd.set_option("display.html.use_mathjax", False)  # A $ in a name is not mathematics.
-    pd.set_option("display.float_format", _rounded)
-    pd.set_option("display.width", 200)
-    pd.set_option("display.max_rows", 200)  # nbval compares a table only as far as it is printed.
-    pd.set_option("display.max_columns", 30)
+    display_options = {
+        "display.html.use_mathjax": False,  # A $ in a name is not mathematics.
+        "display.float_format": _rounded,
+        "display.width": 200,
+        "display.max_rows": 200,  # nbval compares a table only as far as it is printed.
+        "display.max_columns": 30,
+    }
+    pd.set_option(display_options)
 
     warnings.filterwarnings("ignore", "Glyph .* missing from font")
 
@@ -183,8 +186,8 @@ def looks(names: Iterable[str]) -> dict[str, dict[str, Any]]:
     spare = cycle(OTHER_MARKERS)
     found = {}
     for name, colour in palette(names).items():
-        spelling, marker, *_ = POLICIES.get(name) or (name, next(spare))
-        found[name] = {"color": colour, "marker": marker, "label": spelling}
+        spelling = re.sub("(.*)-ASYM", r"asymmetric \1", name.upper()) if name in MARKERS else name
+        found[name] = {"color": colour, "marker": MARKERS.get(name) or next(spare), "label": spelling}
     return found
 
 
@@ -207,29 +210,28 @@ def legend(figure: Figure, keys: dict[Any, Any], note: str | None = None) -> Non
     room = int(figure.get_figwidth() / _zoom() * 14)  # In letters, at 14 to the inch.
     widest = max(map(len, names)) + 7  # A key's mark and padding are as wide as 7 letters.
     columns = max(1, min(len(keys), room // widest))
-    figure.legend(list(keys.values()), names, loc="outside lower center", ncols=columns, frameon=False, title=note)
+    figure.legend(keys.values(), names, loc="outside lower center", ncols=columns, frameon=False, title=note)
 
 
 def cost_axis(ax: Axes, costs: Any) -> None:
     """An x axis with few labels, since a cost may have many digits. It is logarithmic if the costs differ tenfold."""
     ax.locator_params("x", nbins=4)
-    if 0 < 10 * costs.min() < costs.max():
+    low, high = costs.min(), costs.max()
+    if 0 < 10 * low < high:
         ax.set_xscale("log")
         ax.minorticks_off()
-        ax.locator_params("x", subs=(1, 3) if costs.max() < 1000 * costs.min() else (1,))
+        ax.locator_params("x", subs=(1, 3) if high < 1000 * low else (1,))
         ax.xaxis.set_major_formatter("{x:g}")
 
 
 def log_axis(ax: Axes, axis: str, values: pd.Series) -> None:
     """A log axis that spans the finite values. It has room for 0 if need be: many runs have no regret of one kind."""
     values = values[values < math.inf]
-    set_scale = getattr(ax, f"set_{axis}scale")
-    set_limits = getattr(ax, f"set_{axis}lim")
-    if values.min() > 0:
-        set_scale("log")
-        set_limits(values.min() / 2, values.max() * 2)
-        if values.max() > 10 * values.min():  # Then minor ticks are unlabelled, and only slow.
-            getattr(ax, f"{axis}axis").minorticks_off()
+    low, high = values.min(), values.max()
+    if low > 0:
+        ax.set(**{f"{axis}scale": "log", f"{axis}lim": (low / 2, high * 2)})
+        if high > 10 * low:  # Then minor ticks are unlabelled, and only slow.
+            ax.minorticks_off()
     else:
-        set_scale("symlog", linthresh=1, linscale=0.7)
-        set_limits(-0.4, 3 * max(3, values.max()))
+        getattr(ax, f"set_{axis}scale")("symlog", linthresh=1, linscale=0.7)
+        getattr(ax, f"set_{axis}lim")(-0.4, 3 * max(3, high))

@@ -43,11 +43,12 @@ def explorer(instances: dict[str, Instance], alpha: float = 0.1) -> Any:
         if reference.value not in instance.names:  # Another instance's arms are still listed.
             return
         references[choice.value] = reference.value
-        constraint = {
-            SubsidizedBest.variant: SubsidizedBest(subsidy.value),
-            KnownReference.variant: KnownReference(reference.value, subsidy.value),
-            FixedThreshold.variant: FixedThreshold(level.value),
-        }[variant.value]
+        constraints = (
+            SubsidizedBest(subsidy.value),
+            KnownReference(reference.value, subsidy.value),
+            FixedThreshold(level.value),
+        )
+        constraint = constraints[variant.index]
         for widget, field in ((subsidy, "alpha"), (level, "threshold"), (reference, "reference")):
             widget.disabled = not hasattr(constraint, field)
         try:
@@ -65,15 +66,16 @@ def explorer(instances: dict[str, Instance], alpha: float = 0.1) -> Any:
     def list_arms(_: object = None) -> None:
         """Fit the list of references and the sliders' ranges to the chosen instance."""
         instance = instances[choice.value]
+        means = instance.means
         remembered = references[choice.value]  # Read first: new options select their first arm, and `redraw` notes it.
         reference.options = instance.names
         reference.value = remembered
         # A little past the α at which the cheapest arm is optimal, and past the means on either side.
-        all_easy = 1 - instance.means[0] / (instance.means.max() or 1)
+        all_easy = 1 - means[0] / (means.max() or 1)
         subsidy.max = max(min(round(all_easy + 0.1, 2), 0.99), subsidy.value)
         level.min = 0  # A slider refuses a maximum below its minimum.
-        level.max = min(math.ceil(instance.means.max() * 20 + 0.5) / 20, 1)  # In steps of 1/20.
-        level.min = max(math.floor(instance.means.min() * 20 - 0.5) / 20, 0)
+        level.max = min(math.ceil(means.max() * 20 + 0.5) / 20, 1)  # In steps of 1/20.
+        level.min = max(math.floor(means.min() * 20 - 0.5) / 20, 0)
         redraw()
 
     list_arms()

@@ -57,9 +57,8 @@ class CompiledPolicy(IndexPolicy):
     def seen(self, counts: np.ndarray, means: np.ndarray) -> Seen:
         """What the function is shown, when the arms have these `counts` and `means`."""
         arrays = [np.broadcast_to(array, array.shape) for array in (counts, means, self.costs)]  # Read-only views.
-        g, first_gate, threshold = self._terms
         horizon = self.horizon or None  # Which fails just the rules that use it.
-        return Seen._make([*arrays, int(self.sent.sum()), horizon, g, first_gate, threshold, self.sigma or 0.0])
+        return Seen._make([*arrays, int(self.sent.sum()), horizon, *self._terms, self.sigma or 0.0])
 
     def choose(self, counts: np.ndarray, means: np.ndarray) -> Block:
         seen = self.seen(counts, means)

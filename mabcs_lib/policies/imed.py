@@ -1,7 +1,6 @@
 """CS-IMED, this project's policy of least regret. Notebook 09 builds it, proves its bound and measures it."""
 
 import math
-from typing import NamedTuple
 
 from numpy import ndarray
 
@@ -13,17 +12,9 @@ from .base import IndexPolicy
 
 CAUTION = 5  # Extra weight on missing a better arm. It costs a little on typical instances, and helps the worst.
 THRIFT = 10  # A doubt must put at stake this many times what it costs to settle.
-NEGLECT = 50  # A gate stands in for a witness that has this many times its score.
+NEGLECT = 50  # A gate is neglected if the witness has this many times its score, R in notebook 09.
 
 Arms = tuple[ndarray, ndarray, ndarray]  # Counts, means and costs.
-
-
-class Lead(NamedTuple):
-    """How things stand by the estimated means."""
-
-    leader: int  # The arm that looks optimal, or K if none looks feasible.
-    top: int  # The best gate, or K if there is none.
-    threshold: float
 
 
 class CSIMED(IndexPolicy):
@@ -50,21 +41,14 @@ class CSIMED(IndexPolicy):
 
 
 @inlined
-def find_lead(means: ndarray, terms: Terms) -> Lead:
-    """Who looks optimal, who sets the threshold, and where."""
-    g, first_gate, fixed = terms
-    best = largest(means[first_gate:])
-    threshold = max(fixed, g * best)
-    top = first_gate + cheapest_reaching(means[first_gate:], best)
-    return Lead(cheapest_reaching(means, threshold - SLACK), top, threshold)
-
-
-@inlined
 def choice(arms: Arms, terms: Terms, doubt: float, t: int) -> int:
     """The arm to pull: the witness of the doubt of lowest index, or the leader if no index is below ln t."""
     counts, means, costs = arms
-    g, first_gate, _ = terms
-    leader, top, threshold = find_lead(means, terms)
+    g, first_gate, fixed = terms
+    best = largest(means[first_gate:])
+    threshold = max(fixed, g * best)
+    top = first_gate + cheapest_reaching(means[first_gate:], best)  # The best gate, or K if there is none.
+    leader = cheapest_reaching(means, threshold - SLACK)  # The arm that looks optimal, or K if none looks feasible.
     has_leader = leader < len(means)
     has_gates = top < len(means)
     leader_cost = costs[leader] if has_leader else 2.0  # Without a leader, every arm counts as cheaper.

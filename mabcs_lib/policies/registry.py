@@ -12,8 +12,10 @@ from .imed import CSIMED
 from .lucb import CSLUCB
 from .pairwise import PE, PECS, AsymmetricPE, AsymmetricPECS
 
-_CLASSES = (PE, AsymmetricPE, PECS, AsymmetricPECS, CSUCB, CSTS, CSETC, FTUCB, CSIMED, CSLUCB)
-BUILT_IN: dict[str, type[Policy]] = {policy.name: policy for policy in _CLASSES}
+BUILT_IN: dict[str, type[Policy]] = {
+    policy.name: policy
+    for policy in (PE, AsymmetricPE, PECS, AsymmetricPECS, CSUCB, CSTS, CSETC, FTUCB, CSIMED, CSLUCB)
+}
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..checks import checked_block
 from ..instance import Instance
-from ..policies.base import IndexPolicy, Policy
+from ..policies.base import Policy
 from ..policies.baselines import CSETC, CSTS, CSUCB, FTUCB
 from ..policies.custom import CompiledPolicy
 from ..policies.imed import CSIMED
@@ -48,9 +48,9 @@ def play(
     table = np.zeros((len(checkpoints), len(instance)), dtype=np.int64)
     draw = _reward_sums(instance, policy.rng)
     loop = compiled_loop(type(policy))
-    if loop and isinstance(policy, IndexPolicy):
+    if loop:
         _explore_in_rotation(policy, draw, checkpoints, table)
-    counts = np.zeros(len(instance), dtype=np.int64)
+    counts = np.zeros_like(table[0])
     counts[: len(policy.arms)] = policy.sent
     blocks = np.empty((BLOCKS_PER_BATCH, 2), dtype=np.int64)
     while left := policy.horizon - int(counts.sum()):
@@ -77,19 +77,19 @@ def _reward_sums(instance: Instance, rng: np.random.Generator) -> Draw:
 
 
 def _run_in_python(policy: Policy, draw: Draw, out: np.ndarray, left: int) -> int:
-    blocks: list[tuple[int, int]] = []
-    while left and len(blocks) < len(out):
+    used = 0
+    while left and used < len(out):
         arm, pulls = checked_block(policy.next_block(), policy)
         pulls = min(pulls, left)
         policy.sent[arm] += pulls
         policy.observe(arm, pulls, draw(arm, pulls))
-        blocks.append((arm, pulls))
+        out[used] = arm, pulls
+        used += 1
         left -= pulls
-    out[: len(blocks)] = blocks
-    return len(blocks)
+    return used
 
 
-def _explore_in_rotation(policy: IndexPolicy, draw: Draw, checkpoints: np.ndarray, table: np.ndarray) -> None:
+def _explore_in_rotation(policy: Any, draw: Draw, checkpoints: np.ndarray, table: np.ndarray) -> None:
     """An index policy's opening pulls, whose counts at any time are arithmetic."""
     arms = len(policy.arms)
     end = min(arms * policy.quota, policy.horizon)
@@ -104,7 +104,7 @@ def _explore_in_rotation(policy: IndexPolicy, draw: Draw, checkpoints: np.ndarra
 
 
 def _run_confidence(policy: CSUCB, instance: Instance, run: Run, left: int) -> int:
-    width, _, side = policy.rule()[1:]
+    _, width, _, side = policy.rule()
     return loops.run_confidence(policy.rng, run, left, policy._terms, width, side)
 
 

@@ -13,7 +13,7 @@ from numpy import ndarray
 from numpy.random import Generator
 
 from ..compiler import compiled, inlined
-from ..confidence import GROWTH, all_intervals, cheapest_reaching, interval, next_to_pull
+from ..confidence import GROWTH, all_intervals, cheapest_reaching, interval, largest, next_to_pull
 from ..constraints import Terms
 from ..instance import Law
 from ..policies import imed
@@ -38,16 +38,9 @@ def draw_sum(rng: Generator, law: Law, arm: int, pulls: int) -> float:
     total = 0.0
     start = starts[arm]
     if pulls < 2 * widest:
+        own = cumulative[start : starts[arm + 1]]
         for _ in range(pulls):
-            luck = rng.random()
-            low, high = start, starts[arm + 1] - 1
-            while low < high:  # Bisect for the first value whose cumulative probability is above `luck`.
-                middle = (low + high) // 2
-                if cumulative[middle] <= luck:
-                    low = middle + 1
-                else:
-                    high = middle
-            total += values[low]
+            total += values[start + np.searchsorted(own, rng.random(), "right")]
         return total
     below = 0.0
     while cumulative[start] < 1:
@@ -104,9 +97,7 @@ def run_confidence(rng: Generator, run: Run, left: int, terms: Terms, width: flo
             else:
                 second = max(second, gating[gate])
         arm = cheapest_reaching(upper, g * highest)
-        best_cheaper = -1.0
-        for k in range(arm):
-            best_cheaper = max(best_cheaper, upper[k])
+        best_cheaper = largest(upper[:arm]) if arm else -1.0
 
         # Only this arm's bounds move, and a rise cannot unseat it.
         bar_of_others = g * (second if arm == top else highest)
@@ -180,22 +171,20 @@ def run_function(
     `arms` has the counts and the means, which `seen` shows, and the true means. Returns its last choice too.
     """
     counts, means, true_means = arms
-    shown_counts, shown_means, costs, start, horizon, g, gate, threshold, sigma = seen
     used = 0
     while 0 <= arm < len(counts):
-        if sigma:
-            run.sums[arm] += rng.normal(true_means[arm], sigma)
+        if seen.sigma:
+            run.sums[arm] += rng.normal(true_means[arm], seen.sigma)
         else:
             run.sums[arm] += draw_sum(rng, run.law, arm, 1)
         run.counts[arm] += 1
         counts[arm] += 1
         means[arm] = run.sums[arm] / counts[arm]
-        run.out[used, 0] = arm
-        run.out[used, 1] = 1
+        run.out[used] = arm, 1
         used += 1
         if used == min(left, len(run.out)):
             break
-        now = Seen(shown_counts, shown_means, costs, start + used, horizon, g, gate, threshold, sigma)
+        now = Seen(seen.counts, seen.means, seen.costs, seen.t + used, *seen[4:])  # Numba has no `_replace`.
         arm = int(function(now, rng))  # With a path that has no return, its type would be an int or None.
     return used, arm
 
@@ -204,15 +193,11 @@ def run_function(
 def tally(blocks: ndarray, counts: ndarray, checkpoints: ndarray, table: ndarray) -> None:
     """Add blocks to `counts`, and fill the row of `table` for each checkpoint that they pass."""
     t = counts.sum()
-    row = 0
-    while row < len(checkpoints) and checkpoints[row] <= t:
-        row += 1
-    for index in range(len(blocks)):
-        arm = blocks[index, 0]
-        pulls = blocks[index, 1]
+    row = (checkpoints <= t).sum()
+    for arm, pulls in blocks:
         while row < len(checkpoints) and checkpoints[row] <= t + pulls:
-            for k in range(len(counts)):
-                table[row, k] = counts[k]
+            for k, count in enumerate(counts):
+                table[row, k] = count
             table[row, arm] += checkpoints[row] - t
             row += 1
         counts[arm] += pulls

@@ -124,7 +124,7 @@ class Result:
     @cached_property
     def yardsticks(self) -> "Result":
         """The result of never learning: always the cheapest arm, always the best, and always the reference if any."""
-        arms = [0, int(self.instance.means.argmax())]
+        arms = [0, self.instance.means.argmax()]
         if isinstance(self.constraint, KnownReference):
             arms.append(self.constraint.gates(self.instance.names).start)
         labels = [{"label": name} for name in YARDSTICKS[: len(arms)]]

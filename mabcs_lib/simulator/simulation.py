@@ -14,7 +14,7 @@ from ..constraints import Constraint
 from ..instance import Instance
 from ..policies.registry import PolicyLike, Recipe, as_recipe
 from . import workers
-from .results import Problem, Result
+from .results import REGRETS, Problem, Result
 from .summaries import SHARED
 
 
@@ -93,8 +93,8 @@ def sweep(
         for cells that have the same random streams.
     """
     named = list(instances.items() if isinstance(instances, Mapping) else enumerate(_listed("instances", instances)))
-    if not all(isinstance(plain(key), str | int | float) for key, _ in named):
-        raise InputError(f"the keys of instances must be text or numbers, not {[key for key, _ in named]}")
+    if odd := [key for key, _ in named if not isinstance(plain(key), str | int | float)]:
+        raise InputError(f"the keys of instances must be text or numbers, not {odd}")
     rules = _listed("constraints", constraints)
     if paired and len(named) != len(rules):
         raise InputError(f"paired needs as many instances as constraints, not {len(named)} and {len(rules)}")
@@ -128,20 +128,19 @@ def sweep(
 def _cell_rows(key: Any, result: Result, over_time: bool) -> pd.DataFrame:
     rows = result.outcomes
     if over_time:
-        rows = rows.drop(columns=["cost_regret", "quality_regret"]).merge(result.regret, on=["policy", "run"])
-        rows["total_regret"] = rows["cost_regret"] + rows["quality_regret"]
+        rows = rows.drop(columns=REGRETS).merge(result.regret, on=["policy", "run"])
+        rows["total_regret"] = rows[REGRETS].sum(axis=1)
     solution = result.constraint.solve(result.instance)
     settings = result.constraint.to_dict()
-    cell = {
-        "instance": [key] * len(rows),
-        "variant": result.constraint.variant,
-        "alpha": settings.get("alpha", math.nan),
-        "reference": str(settings.get("reference", "")),
-        "threshold": solution.threshold,
-        "cheapest_is_optimal": solution.optimal == 0,
-        "horizon": result.horizon,
-    }
-    return pd.concat([pd.DataFrame(cell), rows], axis=1)
+    cell = pd.DataFrame({"instance": key}, rows.index).assign(
+        variant=settings["variant"],
+        alpha=settings.get("alpha", math.nan),
+        reference=str(settings.get("reference", "")),
+        threshold=solution.threshold,
+        cheapest_is_optimal=solution.optimal == 0,
+        horizon=result.horizon,
+    )
+    return cell.join(rows)
 
 
 def _listed(name: str, values: Any) -> list[Any]:
@@ -154,7 +153,7 @@ def _listed(name: str, values: Any) -> list[Any]:
 def _checkpoints(horizon: int, times: Iterable[float] | None) -> np.ndarray:
     if times is None:
         spaced = np.concatenate([np.geomspace(1, horizon, 50), np.linspace(horizon / 50, horizon, 50)])
-        return np.union1d(spaced.round().clip(1, horizon).astype(np.int64), [horizon])
+        return np.unique(spaced.round().clip(1, horizon).astype(np.int64))
     return np.unique([horizon, *(whole_number("a checkpoint", t, high=horizon) for t in times)])
 
 
@@ -174,7 +173,6 @@ def _empty_results(problems: list[Problem], recipes: list[Recipe], runs: int, se
     one_run = max(map(math.prod, sizes))  # While it is played, it has a count for each checkpoint and arm.
     rows = max(table_rows, one_run)
     if rows > MAX_ROWS:
-        mend = "ask for fewer runs or checkpoints"
-        raise InputError(f"the result would need {rows:,} rows, over the limit of {MAX_ROWS:,}: {mend}")
+        raise InputError(f"that needs {rows:,} rows, over the limit of {MAX_ROWS:,}: ask for fewer runs or checkpoints")
     described = [{"label": r.label, "policy": r.policy_class.name, "options": r.options} for r in recipes]
     return [Result.empty(problem, described, runs, seed, t) for problem, t in zip(problems, times, strict=True)]

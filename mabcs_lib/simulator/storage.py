@@ -59,13 +59,13 @@ def load_results(path: str | Path) -> Result | pd.DataFrame:
     Returns:
         The result or the sweep.
     """
-    if Path(path).expanduser().is_dir():  # pandas would join its files, and keep the record of only one.
+    path = Path(path).expanduser()
+    if path.is_dir():  # pandas would join its files, and keep the record of only one.
         raise ValueError(f"{path} is a folder; load its files one at a time")
+    path.resolve().stat()  # A missing file is told as that, with its folder.
     try:
         table = pd.read_parquet(path, page_checksum_verification=True, thrift_string_size_limit=LARGEST_METADATA)
     except (pa.ArrowException, OSError) as error:
-        if not Path(path).expanduser().is_file():
-            raise FileNotFoundError(f"there is no file {Path(path).expanduser().resolve()}") from error
         raise ValueError(f"{path} is not a whole Parquet file: {error}") from error
     about = json.loads(table.attrs.pop("mabcs-file", "{}"))
     if about.get("format") != FORMAT:
@@ -86,9 +86,9 @@ def load_results(path: str | Path) -> Result | pd.DataFrame:
     in_order = expected.merge(table, on=["policy", "run"]).drop_duplicates(["policy", "run"])
     if not len(table) == len(in_order) == len(expected) > 0:
         raise ValueError(f"{path} has lost or gained runs since it was saved; filter a result's tables, not its file")
-    result.curves.flat[:] = np.stack([np.stack(in_order[column].to_list()) for column in REGRETS], axis=1)
-    result.counts.flat[:] = np.stack(in_order["pulls"].to_list())
-    result.final_arms.flat[:] = in_order["final_arm"].to_numpy()
+    result.curves.flat[:] = np.array(in_order[REGRETS].to_numpy().tolist())
+    result.counts.flat[:] = np.stack(in_order["pulls"])
+    result.final_arms.flat[:] = in_order["final_arm"]
     return replace(result, versions=about.get("versions", {}))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..checks import real_number, whole_number
+from ..checks import one_or_many, real_number, whole_number
 
 YARDSTICKS = ["always cheapest", "always best", "always reference"]
 PROBLEM = ["instance", "variant", "alpha", "reference", "threshold"]  # The columns of a sweep that name a problem.
@@ -55,7 +55,7 @@ def summarize(table: pd.DataFrame, by: str | list[str] | None = None) -> pd.Data
         The mean `cost_regret`, `quality_regret` and `total_regret`; `worst_run`, the highest total regret; and
         `wrong_arm`, the share of runs that end on an arm that adds regret.
     """
-    groups = [by, "policy"] if isinstance(by, str) else [*(by or []), "policy"]
+    groups = [*one_or_many(by or []), "policy"]
     refuse_shared_luck(table, groups, SHARED)  # Joined sweeps may have their means taken, which claim no precision.
     runs = comparable(table, groups).groupby(groups, sort=False, dropna=False)
     means = runs[["cost_regret", "quality_regret", "total_regret"]].mean()
@@ -83,14 +83,13 @@ def intervals(
     Returns:
         A row a group, with the columns of `by`, and mean, low, high, worst (the largest value) and runs.
     """
-    keys = [by] if isinstance(by, str) else by
+    keys = one_or_many(by)
     resamples = whole_number("resamples", resamples)
     tail = (1 - real_number("confidence", confidence, 0, 1)) / 2
     refuse_shared_luck(table, keys)
     groups = comparable(table, keys).groupby(by, sort=False, dropna=False)[value]
-    summary = groups.agg(mean="mean", worst="max", runs="size")
-    summary[["low", "high"]] = np.stack(groups.apply(_bootstrap, tail, resamples, seed).to_list())
-    return summary[["mean", "low", "high", "worst", "runs"]].reset_index()
+    low, high = np.transpose(groups.apply(_bootstrap, tail, resamples, seed).to_list())
+    return groups.agg(["mean"]).assign(low=low, high=high, worst=groups.max(), runs=groups.size()).reset_index()
 
 
 def _bootstrap(values: pd.Series, tail: float = 0.025, resamples: int = 1000, seed: int = 0) -> np.ndarray:
@@ -155,15 +154,14 @@ def head_to_head(table: pd.DataFrame, ours: str) -> pd.DataFrame:
     refuse_shared_luck(table, ["policy"])
     if ours not in means:
         raise ValueError(f"ours must be one of the table's policies, {list(means)}: {ours!r}")
-    rows = {}
-    for rival in means.columns.drop(ours):
-        ratios = (means[rival] / means[ours]).dropna()
-        with np.errstate(divide="ignore", invalid="ignore"):  # A policy may have no regret at all.
-            logs = np.log(ratios)
-            ends = np.exp(_bootstrap(logs)) if len(logs) else (np.nan, np.nan)
-            rows[rival] = [np.exp(logs.mean()), ratios.min(), ratios.max(), (ratios < 1).mean(), *ends]
-    columns = ["geometric_mean", "least", "greatest", "loses", "low", "high"]
-    return pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("policy")
+    ratios = means.drop(columns=ours).div(means[ours], axis=0)
+    with np.errstate(divide="ignore", invalid="ignore"):  # A policy may have no regret at all.
+        logs = np.log(ratios)
+        ends = logs.apply(lambda column: _bootstrap(column.dropna()) if column.count() else [np.nan] * 2)
+        summary = np.exp(logs.mean()).to_frame("geometric_mean")
+    low, high = np.exp(ends.to_numpy())
+    loses = (ratios < 1).sum() / ratios.count()
+    return summary.assign(least=ratios.min(), greatest=ratios.max(), loses=loses, low=low, high=high)
 
 
 def savings(table: pd.DataFrame, against: str = "always best") -> pd.DataFrame:
@@ -186,7 +184,8 @@ def savings(table: pd.DataFrame, against: str = "always best") -> pd.DataFrame:
     problems = runs[present(runs, PROBLEM)].drop_duplicates()
     if len(problems) > 1 or not np.allclose(rates.min(), rates.max(), atol=0):
         raise ValueError("savings needs a sweep of one instance under one constraint")
-    means = runs.groupby(["horizon", "policy"], sort=False)[["spend", "reward"]].mean()
+    cells = runs.groupby(["horizon", "policy"], sort=False)
+    means = cells[["spend", "reward"]].mean()
     usual = means.xs(against, level="policy")
 
     def pays(rows: pd.DataFrame) -> pd.Series:
@@ -197,7 +196,7 @@ def savings(table: pd.DataFrame, against: str = "always best") -> pd.DataFrame:
 
     shares = means.div(usual, level="horizon").add_suffix("_share")
     saved = means.join(shares).reset_index()
-    by_run = runs.assign(pays=pays).groupby(["horizon", "policy"], sort=False)["pays"].mean()
+    by_run = pays(runs).groupby(cells.ngroup().to_numpy()).mean()
     return saved.assign(pays=pays, runs_paying=by_run.to_numpy())
 
 

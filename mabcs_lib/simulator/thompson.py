@@ -66,9 +66,10 @@ def _plan_windows(arms: ndarray, g: float) -> int:
     """
     mean = np.empty(len(arms))
     spread = np.empty(len(arms))
-    for k in range(len(arms)):
-        mean[k] = arms[k].a / (arms[k].a + arms[k].b)
-        spread[k] = math.sqrt(mean[k] * (1 - mean[k]) / (arms[k].a + arms[k].b + 1))
+    for k, arm in enumerate(arms):
+        size = arm.a + arm.b
+        mean[k] = arm.a / size
+        spread[k] = math.sqrt(mean[k] * (1 - mean[k]) / (size + 1))
     leader = witness = cheapest_reaching(mean, g * largest(mean))
     for k in range(leader, len(arms)):
         if mean[k] - 2 * spread[k] > mean[witness] - 2 * spread[witness]:
@@ -78,8 +79,7 @@ def _plan_windows(arms: ndarray, g: float) -> int:
         room = min(room, (g * mean[witness] - mean[k]) / (g * spread[witness] + spread[k]))
     level = min(g, mean[leader] - 4 * spread[leader])
     bar = mean[witness] - max(room, 1.0) * spread[witness]
-    for k in range(len(arms)):
-        arm = arms[k]
+    for k, arm in enumerate(arms):
         needed_floor = max(level if k == leader else 0.0, bar if k == witness else 0.0)
         needed_ceiling = 1.0 if k == leader else level / g
         if k < leader:
@@ -97,8 +97,9 @@ def _set_alarm(rng: Generator, arm: ArmState, t: int) -> None:
 @inlined
 def _renew_envelopes(rng: Generator, arm: ArmState, t: int) -> None:
     """Cover the arm's next few pulls, whether all succeed or all fail. The lower tail is an upper tail, mirrored."""
-    mean = arm.a / (arm.a + arm.b)
-    arm.budget = max(0, int((arm.a + arm.b) * min(mean - arm.floor, arm.ceiling - mean) / 6))
+    size = arm.a + arm.b
+    mean = arm.a / size
+    arm.budget = max(0, int(size * min(mean - arm.floor, arm.ceiling - mean) / 6))
     arm.low_mass, arm.low_slope = _envelope(1 - arm.floor, arm.b + arm.budget, arm.a)
     arm.high_mass, arm.high_slope = _envelope(arm.ceiling, arm.a + arm.budget, arm.b)
     rate = arm.low_mass + arm.high_mass
@@ -138,8 +139,7 @@ def _draw_inside(rng: Generator, arm: ArmState, t: int) -> float:
 def _choice_at_ring(rng: Generator, arms: ndarray, draws: ndarray, t: int, g: float, leader: int) -> int:
     """Decide one pull. An arm's floor stands in for its draw wherever the exact value could not matter."""
     top = -1.0
-    for k in range(len(arms)):
-        arm = arms[k]
+    for k, arm in enumerate(arms):
         draws[k] = arm.floor
         if arm.alarm == t:
             x = _draw_at_ring(rng, arm)
@@ -151,13 +151,13 @@ def _choice_at_ring(rng: Generator, arms: ndarray, draws: ndarray, t: int, g: fl
     if top < 0:
         return leader
     top = largest(draws)
-    for k in range(len(arms)):
-        if arms[k].ceiling > top and arms[k].drawn_at < t:
-            draws[k] = _draw_inside(rng, arms[k], t)
+    for k, arm in enumerate(arms):
+        if arm.ceiling > top and arm.drawn_at < t:
+            draws[k] = _draw_inside(rng, arm, t)
             top = max(top, draws[k])
-    for k in range(len(arms)):
-        if draws[k] < g * top <= arms[k].ceiling and arms[k].drawn_at < t:
-            draws[k] = _draw_inside(rng, arms[k], t)
+    for k, arm in enumerate(arms):
+        if draws[k] < g * top <= arm.ceiling and arm.drawn_at < t:
+            draws[k] = _draw_inside(rng, arm, t)
         if draws[k] >= g * top:
             break  # At the arm that drew `top`, if not before.
     return k
@@ -166,15 +166,14 @@ def _choice_at_ring(rng: Generator, arms: ndarray, draws: ndarray, t: int, g: fl
 @compiled
 def run(out: ndarray, left: int, rng: Generator, means: ndarray, counts: ndarray, wins: ndarray, g: float) -> int:
     """Play CS-TS, like the others in `loops`. Under any law, a pull is a success with probability `means[k]`."""
-    arms = np.empty(len(means), ARM_STATE)
+    arms: ndarray = np.empty(len(means), ARM_STATE)
     draws = np.empty(len(means))
-    start = 0
-    for k in range(len(arms)):
-        arms[k].a = 1 + wins[k]
-        arms[k].b = 1 + counts[k] - wins[k]
-        arms[k].log_scale = math.nan  # Worked out only when it is needed.
-        arms[k].drawn_at = -1
-        start += counts[k]
+    for k, arm in enumerate(arms):
+        arm.a = 1 + wins[k]
+        arm.b = 1 + counts[k] - wins[k]
+        arm.log_scale = math.nan  # Worked out only when it is needed.
+        arm.drawn_at = -1
+    start = counts.sum()
     t = start
     used = rings = epoch_end = leader = 0
     while t < start + left and used < len(out):
@@ -182,12 +181,12 @@ def run(out: ndarray, left: int, rng: Generator, means: ndarray, counts: ndarray
             leader = _plan_windows(arms, g)
             rings = 0
             epoch_end = t + t // 8 + 16  # Windows are planned again when the run has grown by an eighth.
-            for k in range(len(arms)):
-                _renew_envelopes(rng, arms[k], t)
+            for arm in arms:
+                _renew_envelopes(rng, arm, t)
         chosen = leader
         pulls = min(max(arms[leader].budget, 0) + 1, start + left - t)
-        for k in range(len(arms)):
-            pulls = min(pulls, arms[k].alarm - t)
+        for arm in arms:
+            pulls = min(pulls, arm.alarm - t)
         if pulls == 0:
             chosen = _choice_at_ring(rng, arms, draws, t, g, leader)
             pulls = 1

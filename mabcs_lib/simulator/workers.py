@@ -68,9 +68,10 @@ def fill(results: list[Result], recipes: list[Recipe], n_jobs: int, independent:
         return joblib.delayed(_play_one)(problems[cell], results[cell].checkpoints, recipe, stream, within_run)
 
     size = min(math.ceil(total / (BATCHES_PER_WORKER * workers)), LARGEST_BATCH)
-    ahead = 2 * size * workers
     backend = "loky" if is_local else None
-    pool = joblib.Parallel(n_jobs, backend, return_as="generator", batch_size=size, pre_dispatch=ahead, max_nbytes=None)
+    pool = joblib.Parallel(
+        n_jobs, backend, return_as="generator", batch_size=size, pre_dispatch=2 * size * workers, max_nbytes=None
+    )
     with bar, ticking(), closing(pool(job(*place) for place in np.ndindex(shape))) as records:
         for (run, cell, policy), record in zip(np.ndindex(shape), records, strict=True):
             result = results[cell]
@@ -88,7 +89,7 @@ def _light(problem: Problem) -> Problem:
     """The problem without its log's tasks, which would be sent with every batch."""
     instance = copy(problem.instance)
     instance.law = problem.instance.law  # Worked out once, however many cells share the instance.
-    instance.origin = None
+    del instance.origin
     return problem._replace(instance=instance)
 
 
@@ -100,8 +101,8 @@ def _warm_up(problems: list[Problem], recipes: list[Recipe]) -> float:
         policy = _new_policy(problem, recipe)
         per_pull = OWN_FUNCTION if isinstance(policy, CompiledPolicy) else SECONDS_PER_PULL.get(policy.name, OWN_CLASS)
         seconds += len(problem.instance) * (SECONDS_PER_ARM + per_pull * problem.horizon)
-    short = problems[0]._replace(horizon=len(problems[0].instance) + 1000)
     longest = max(problems, key=attrgetter("horizon"))
+    short = longest._replace(horizon=len(longest.instance) + 1000)
     for recipe in recipes:
         if isinstance(policy := _new_policy(longest, recipe), CompiledPolicy):
             policy.spot_check()  # Once, and not in each worker.
@@ -111,8 +112,9 @@ def _warm_up(problems: list[Problem], recipes: list[Recipe]) -> float:
 
 
 def _new_policy(problem: Problem, recipe: Recipe, stream: np.random.SeedSequence | int = 0) -> Policy:
-    costs = dict(zip(problem.instance.names, problem.instance.costs.tolist(), strict=True))
-    return recipe.build(costs, problem.constraint, problem.horizon, stream, problem.instance.sigma)
+    instance, constraint, horizon = problem
+    costs = dict(zip(instance.names, instance.costs, strict=True))
+    return recipe.build(costs, constraint, horizon, stream, instance.sigma)
 
 
 def _play_one(

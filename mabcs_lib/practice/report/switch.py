@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from ...checks import Arm, InputError, real_number, whole_number
-from ...files.logs import Origin
 from ..own_file import OwnFile, constraint_from
 from ..verdicts.sentences import amount
 from ..verdicts.verdict import decide
@@ -47,34 +46,34 @@ class Switch:
         gates = constraint_from(models, 0, self.reference, None).gates(models.names)
         self.present: Arm = scores.iloc[gates].idxmax()
         self.is_fixed = self.threshold is not None
-        self.baseline = real_number("threshold", self.threshold, 0, 1) if self.is_fixed else scores[self.present]
-        if not self.baseline:
+        baseline = real_number("threshold", self.threshold, 0, 1) if self.is_fixed else scores[self.present]
+        self.baseline = baseline
+        if not baseline:
             source = "threshold" if self.is_fixed else f"reference, {self.present!r},"
             raise InputError(f"losses are measured from the score of the {source} so that must be above 0")
 
         self.in_points = self.points is not None and not self.is_fixed
-        self.scale = self.baseline if self.in_points else 1  # From a share of the baseline to the page's unit.
+        self.scale = baseline if self.in_points else 1  # From a share of the baseline to the page's unit.
         if self.in_points:
-            self.alpha = real_number("points", self.points, 0, 99.999 * self.baseline) / 100 / self.baseline
+            self.alpha = real_number("points", self.points, 0, 99.999 * baseline) / 100 / baseline
         constraint = constraint_from(models, self.alpha, self.reference, self.threshold)
         self.verdict = verdict = decide(models, constraint, self.delta)
         self.margin = 1 - constraint.factor
 
         self.volume = whole_number("volume", self.volume)
         table = verdict.table.set_index("arm")
-        self.table = table = table.assign(loss=1 - table["mean"] / self.baseline, bill=self.volume * table["cost"])
+        self.table = table = table.assign(loss=1 - table["mean"] / baseline, bill=self.volume * table["cost"])
         if verdict.withheld:
             table[["loss", "worst_loss"]] = np.nan
         elif self.is_fixed:  # Then the worst loss is how far an interval reaches below the threshold.
-            table["worst_loss"] = (1 - table["low"] / self.baseline).clip(lower=0)
+            table["worst_loss"] = (1 - table["low"] / baseline).clip(lower=0)
         else:  # To keep the model in use loses nothing, even if another is truly the best.
             table.loc[self.present, ["worst_loss", "safe"]] = (0, True)
         self.present_fails = table["loss"][self.present] > 0
         self.answer, self.candidate = self._answer()
 
-        self.origin = models.origin or Origin()
-        self.shared = 0 if self.origin.has_ids else None
-        if (tasks := self.origin.tasks) is not None:
+        self.shared = 0 if models.origin.has_ids else None
+        if (tasks := models.origin.tasks) is not None:
             self.shared = (tasks["task"][tasks["arm"].isin(table.index)].value_counts() == len(table)).sum()
         self.is_like_for_like = verdict.paired or self.shared == table["trials"].min()
 
@@ -108,10 +107,10 @@ class Switch:
 def by_category(switch: Switch) -> pd.DataFrame:
     """A row a category, worst first: `tasks`, the `loss` and its standard `error`, and whether it `is_alarming`.
 
-    These are ordinary estimates, and prove nothing. A category too small for a useful error has none, and comes last.
+    These are ordinary estimates, and prove nothing. A category comes last unless it `is_large` enough for a range.
     In per cent, a loss is a share of the category's own score. The table is empty if there is nothing to compare.
     """
-    rows = switch.origin.categories
+    rows = switch.verdict.origin.categories
     if rows is None or switch.candidate is None:
         return pd.DataFrame({"is_alarming": []}, dtype=bool)
     new = rows[rows["arm"] == switch.candidate]
@@ -131,5 +130,4 @@ def by_category(switch: Switch) -> pd.DataFrame:
     table = pd.DataFrame({"tasks": own.size(), "loss": gap / whole, "error": np.sqrt(variance) / whole}).dropna()
     table["is_alarming"] = table["loss"] - ALARM * table["error"] > switch.margin
     table["is_large"] = (table["tasks"] >= FEW_TASKS) & (table["error"] < 0.5)
-    table["error"] = table["error"].where(table["is_large"])
     return table.sort_values(["is_large", "loss"], ascending=False)

@@ -32,28 +32,18 @@ def headline(switch: Switch) -> str:
 
 def warnings(switch: Switch) -> list[str]:
     """What must be read with the answer."""
-    verdict = switch.verdict
-    scores = 100 * switch.table["mean"]
-    found = []
-    if verdict.withheld:
+    if switch.verdict.withheld:
         return []
-    if not verdict.allows_stopping:
+    found = []
+    if not switch.verdict.allows_stopping:
         found.append("This holds only if the caveats below are harmless: read them first.")
     if not switch.is_like_for_like:
         counts = [f"{model} ran {count:,}" for model, count in switch.table["trials"].items()]
         overlap = {None: "", 0: "The models shared no task."}.get(switch.shared, "The models shared few tasks.")
         found.append(f"{overlap} This holds only if the models met the same kind of task: {listed(counts, most=6)}.")
     if switch.present_fails:
-        found.append(
-            f"""The model in use fails this evaluation: it scored {scores[switch.present]:.1f} out of 100, and
-            {100 * switch.baseline:g} is required."""
-        )
-        if switch.candidate is None and verdict.arm is not None:
-            found.append(
-                f"""The cheapest that {"is proven" if verdict.arm == verdict.safe else "looks"} good enough is
-                {verdict.arm}. It scored {scores[verdict.arm]:.1f}, and would cost
-                {switch.money(switch.table["bill"][verdict.arm])} a month."""
-            )
+        score = 100 * switch.table["mean"][switch.present]
+        found.append(f"The model in use scored {score:.1f} out of 100, and {100 * switch.baseline:g} is required.")
     alarms = [f"{switch.loss(row.loss)} in {row.Index} ({row.tasks:,} tasks)" for row in _alarming(switch).itertuples()]
     if alarms:
         found.append(f"Warning: {switch.candidate} loses clearly more than is allowed: {listed(alarms)}.")
@@ -92,10 +82,9 @@ def details(switch: Switch) -> list[str]:
 
 def _source(switch: Switch) -> str:
     own = switch.own
-    counts = sorted({switch.table["trials"].min(), switch.table["trials"].max()})
-    words = f"""This is from {own.name}, with {" to ".join(f"{count:,}" for count in counts)} tasks a model. They were
+    words = f"""This is from {own.name}, with at least {switch.table["trials"].min():,} tasks a model. They were
     {"" if switch.verdict.paired else "not"} compared task by task."""
-    if switch.origin.tasks is None:
+    if own.arms.origin.tasks is None:
         words += f" For that, the file needs a row for each task and model, and {own.spell({'task': 'your column'})}."
     if switch.reference is None:
         words += " No model in use was named, so we take the one that scored best."
@@ -106,7 +95,7 @@ def _source(switch: Switch) -> str:
 
 def needs_a_run(switch: Switch) -> bool:
     """Whether more tasks could change what to do."""
-    return len(switch.verdict.next_run) > 0 and (switch.answer not in ("no", "cheapest"))
+    return not switch.verdict.next_run.empty and switch.answer not in ("no", "cheapest")
 
 
 def next_step(switch: Switch) -> str:
@@ -120,9 +109,9 @@ def next_step(switch: Switch) -> str:
         steps.append("Run the models on the same tasks, and make this page again.")
     if needs_a_run(switch):
         steps.append(_about_the_run(switch))
-    return " ".join(steps) or (
-        "Nothing." if switch.verdict.allows_stopping else "Nothing, if the caveats are harmless."
-    )
+    if steps:
+        return " ".join(steps)
+    return "Nothing." if switch.verdict.allows_stopping else "Nothing, if the caveats are harmless."
 
 
 def _about_the_run(switch: Switch) -> str:
@@ -137,9 +126,7 @@ def _about_the_run(switch: Switch) -> str:
         whole_cost = max(rows["cost"] @ (needed - rows["trials"]).clip(lower=0), run["cost"].sum())
         outlook = f"""More steps may follow. A rough guess is {two_digits(needed)} tasks a model in all, which would add
         up to {switch.money(whole_cost)}."""
-    which = "Give them all the same new tasks."
-    if switch.table["trials"].nunique() > 1:
-        which = "Give each the tasks in the file that it lacks and the others have, and then all the same new ones."
+    which = "Give each any tasks in the file that it lacks, and then all the same new ones."
     if len(run) > MOST_ROWS:
         which += f" The table has {MOST_ROWS} of the {len(run)} models, and notebook 13 lists them all."
     opening = "The switch is proven already, so what follows is optional." if switch.answer == "yes" else ""

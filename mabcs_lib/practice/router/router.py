@@ -1,6 +1,5 @@
 """A policy on live traffic: new, started from evidence, or restored from JSON. Notebook 15 shows it at work."""
 
-import inspect
 from collections.abc import Iterable, Mapping
 from functools import partial
 from threading import RLock
@@ -170,11 +169,7 @@ def make_policy(
     Returns:
         The policy in its router, ready for `select` and `update`.
     """
-    recipe = as_recipe(policy)
-    if evidence is not None and "evidence" in inspect.signature(recipe.policy_class.start).parameters:
-        options["evidence"] = evidence  # Your subclass has an option of that name.
-        evidence = None
-    made = recipe.build(costs, constraint, horizon, seed, sigma, **options)
+    made = as_recipe(policy).build(costs, constraint, horizon, seed, sigma, **options)
     if isinstance(made, CompiledPolicy):
         made.spot_check()
     return Router(Server(made, {} if evidence is None else _load(_as_table(evidence, constraint), made)))
@@ -198,7 +193,7 @@ def _as_table(evidence: Any, constraint: Constraint) -> pd.DataFrame:
     if isinstance(evidence, Instance) and evidence.trials is not None:
         if getattr(constraint, "reference", None) not in evidence.names:
             constraint = SubsidizedBest(0)  # Under this, a verdict looks at every arm.
-        if evidence.origin and (verdict := decide(evidence, constraint)).withheld:
+        if (verdict := decide(evidence, constraint)).withheld:
             raise InputError(f"evidence is refused. {verdict.paragraphs[0]}")
         return evidence.to_frame().assign(trials=evidence.trials)
     if not isinstance(evidence, pd.DataFrame):

@@ -7,6 +7,7 @@
 """
 
 import warnings
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -103,7 +104,7 @@ class Server:
     def _without_reference(self) -> int:
         """With no threshold to go by, judge the usable arms against the best of them, as CS-LUCB would."""
         policy = self.policy
-        usable = np.flatnonzero(self._all_but(self.barred))
+        usable = np.flatnonzero(self._usable())
         low, high = all_intervals(policy.received[usable].astype(float), policy.means[usable].clip(0, 1), RISK)
         return usable[next_to_pull(policy.sent[usable], low, high, Terms(policy.constraint.factor, 0, 0.0))]
 
@@ -117,10 +118,10 @@ class Server:
         arm = policy.block_arm
         if self.traffic.clock % CHECK_EVERY == 0 and self._may_be_silent(arm):
             overdue = filter(self.traffic.is_overdue, self.positions.values())
-            others = self._all_but(self.barred.union(overdue))
+            others = self._usable(overdue)
             if others.any():
                 return self._stand_in(others)
-        return self._stand_in(self._all_but(self.barred)) if arm in self.barred else arm
+        return self._stand_in(self._usable()) if arm in self.barred else arm
 
     def _may_be_silent(self, arm: int) -> bool:
         """With one arm taking the traffic, only another's reward can tell its silence from a delay of all rewards."""
@@ -131,9 +132,9 @@ class Server:
         other_pulls = traffic.clock - traffic.unanswered[arm]
         return bool(self.policy.received.any()) or traffic.unanswered[arm] > other_pulls + STUCK_LEAD
 
-    def _all_but(self, arms: set[int]) -> np.ndarray:
+    def _usable(self, passed_over: Iterable[int] = ()) -> np.ndarray:
         usable = np.ones(len(self.positions), dtype=bool)
-        usable[list(arms)] = False
+        usable[[*self.barred, *passed_over]] = False
         return usable
 
     def _least_sent(self, among: np.ndarray) -> int:
@@ -164,7 +165,7 @@ class Server:
     def _fill(self, quotas: np.ndarray) -> Block:
         """Meet the quotas by pulls sent, and then wait for their rewards."""
         policy = self.policy
-        usable = self._all_but(self.barred)
+        usable = self._usable()
         if (unsent := usable & (policy.sent < quotas)).any():
             arm = int(unsent.argmax())
             return arm, int(quotas[arm] - policy.sent[arm])
@@ -176,7 +177,7 @@ class Server:
 
     def _consult(self, policy: IndexPolicy) -> Block:
         """The index's choice, with pulls in flight counted at each arm's present mean."""
-        usable = self._all_but(self.barred)
+        usable = self._usable()
         is_tried = policy.received > 0
         counts = policy.received + self.traffic.expected()
         if (usable & is_tried).any():  # Then an arm whose first reward should be on its way can wait for it.

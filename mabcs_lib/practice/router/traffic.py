@@ -131,7 +131,7 @@ class Traffic:
     def review(self) -> list[int]:
         """After a delivery of rewards, work out which arms are silent. Returns those that were not before."""
         delay = self.delay
-        if delay.answered_at < self.clock or not any(self.unanswered) or max(self.unanswered) < OVERDUE:
+        if delay.answered_at < self.clock or max(self.unanswered) < OVERDUE:
             return []
         before = self.silent
         self.silent = []

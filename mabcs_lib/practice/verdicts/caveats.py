@@ -1,7 +1,7 @@
 """Signs that an evaluation was not fair. No test can show that one was. Notebook 13 lists them, with their remedies."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -34,7 +34,7 @@ class Caveat(NamedTuple):
 
 
 def find_caveats(origin: Origin, arms: Sequence[Arm], tasks: Tasks | None, paired: bool = False) -> list[Caveat]:
-    """The caveats on a verdict among these arms. Notebook 16 shows them too, so they say neither arm nor trial."""
+    """The caveats on a verdict among these arms, gravest first. For the page's sake, none says arm or trial."""
     if origin.is_lost:
         text = "This comes from a saved result, which does not record how its rewards came about. Use the log itself."
         return [Caveat(text, withholds=True)]
@@ -52,7 +52,7 @@ def find_caveats(origin: Origin, arms: Sequence[Arm], tasks: Tasks | None, paire
         found += [*_gaps(tasks, arms), *_retries(tasks, arms), *_unlike_tries(tasks, arms)]
     if origin.categories is not None and not paired:
         found += _routing(origin.categories, arms)
-    return found
+    return sorted(found, key=lambda caveat: not caveat.withholds)
 
 
 def _differ(gap: ndarray, variance: ndarray, least: float = LEAST_GAP) -> ndarray:
@@ -93,19 +93,16 @@ def _routing(rewards: pd.DataFrame, arms: Sequence[Arm]) -> Iterator[Caveat]:
 def _ungraded(origin: Origin, arms: Sequence[Arm]) -> Iterator[Caveat]:
     """Rewards that are missing may be the bad ones."""
     counts = pd.DataFrame({"rows": origin.rows, "graded": origin.graded}, list(arms)).query("rows > 0")
-    used = counts.index
     rows, graded = counts.to_numpy().T
-    shares = graded / rows
-    if (shares == 1).all():
+    if all(graded == rows):
         return
     is_biased = _shares_differ(graded, rows, LEAST_GAP_IN_TRAFFIC if origin.is_live else LEAST_GAP)
     missing = "pulls are unanswered" if origin.is_live else "rows are ungraded"
     text = f"{(rows - graded).sum():,} of {rows.sum():,} {missing}."
     if is_biased:
-        least, most = shares.argmin(), shares.argmax()
-        text += (
-            f" {used[least]} has a reward for {shares[least]:.0%} of its own, and {used[most]} for {shares[most]:.0%}."
-        )
+        shares = pd.Series(graded / rows, counts.index)
+        text += f" {shares.idxmin()} has a reward for {shares.min():.0%} of its own,"
+        text += f" and {shares.idxmax()} for {shares.max():.0%}."
     if origin.is_live:
         text += (
             " Failures that come later than successes flatter an arm until they arrive, and the counts show only some"
@@ -118,25 +115,26 @@ def _ungraded(origin: Origin, arms: Sequence[Arm]) -> Iterator[Caveat]:
 
 def _gaps(tasks: Tasks, arms: Sequence[Arm]) -> Iterator[Caveat]:
     """The tasks that an arm skipped may be the hard ones."""
-    fewest = tasks.counts.argmin()
-    if tasks.counts[fewest] == tasks.total:
+    counts = tasks.counts
+    if counts.min() == tasks.total:
         return
-    text = f"Not all ran the same tasks: {arms[fewest]} ran {tasks.counts[fewest]:,} of {tasks.total:,}."
-    if tasks.counts.sum() == tasks.total:
+    text = f"Not all ran the same tasks: {arms[counts.argmin()]} ran {counts.min():,} of {tasks.total:,}."
+    if counts.sum() == tasks.total:
         yield Caveat(
             f"{text} They share none, so nothing shows that their tasks were alike. Run them on the same ones."
         )
         return
-    means, variances = _moments(tasks)
+    _, means, variances = _moments(tasks.table)
     for other in range(len(arms)):
         shared, sums = tasks.shared_with(other)
         sizes = np.maximum(shared, 1)
-        is_fuller = tasks.counts >= tasks.counts[other]
-        is_biased = is_fuller & _means_differ(sums / sizes - means, sizes, variances)
+        part_means = sums / sizes
+        is_fuller = counts >= counts[other]
+        is_biased = is_fuller & _means_differ(part_means - means, sizes, variances)
         if is_biased.any():
-            arm = int(is_biased.argmax())
+            arm = is_biased.argmax()
             text += (
-                f" {arms[arm]} scores {sums[arm] / shared[arm]:.3f} on the {shared[arm]:,} that it shares with"
+                f" {arms[arm]} scores {part_means[arm]:.3f} on the {shared[arm]:,} that it shares with"
                 f" {arms[other]}, but {means[arm]:.3f} on all of its own. Run each on the tasks that it lacks."
             )
             yield Caveat(text, withholds=True)
@@ -149,21 +147,19 @@ def _gaps(tasks: Tasks, arms: Sequence[Arm]) -> Iterator[Caveat]:
     yield Caveat(text, allows_stopping=True)
 
 
-def _retries(tasks: Tasks, arms: Sequence[Arm]) -> Iterator[Caveat]:
+def _retries(tasks: Tasks, arms: Any) -> Iterator[Caveat]:
     """The tasks that were tried again may be the ones that failed."""
     table = tasks.table
     has_fewest = table["tries"] == table.groupby("arm")["tries"].transform("min")
     if has_fewest.all():
         return
-    least_tried = table[has_fewest].groupby("arm")["reward"]
-    sizes = least_tried.size().to_numpy()
-    part_means = least_tried.mean().to_numpy()
-    means, variances = _moments(tasks)
+    sizes, part_means, _ = _moments(table[has_fewest])
+    counts, means, variances = _moments(table)
     is_biased = _means_differ(part_means - means, sizes, variances)
-    arm = int(np.argmax(is_biased if is_biased.any() else sizes < tasks.counts))
+    arm = np.argmax(is_biased if is_biased.any() else sizes < counts)
     text = (
-        f"Tasks have unequal numbers of tries: {arms[arm]} scores {part_means[arm]:.3f} on the {sizes[arm]:,} with the "
-        f"fewest, and {means[arm]:.3f} on all {tasks.counts[arm]:,}. If failures were retried, keep one row a task: "
+        f"Tasks have unequal numbers of tries: {arms[arm]} scores {part_means[arm]:.3f} on the {sizes[arm]:,.0f} with "
+        f"the fewest, and {means[arm]:.3f} on all {counts[arm]:,.0f}. If failures were retried, keep one row a task: "
         "the first try, or the last with the cost of them all."
     )
     yield Caveat(text, bool(is_biased.any()))
@@ -195,7 +191,7 @@ def _unlike_tries(tasks: Tasks, arms: Sequence[Arm]) -> Iterator[Caveat]:
             return
 
 
-def _moments(tasks: Tasks) -> tuple[ndarray, ndarray]:
-    """Each arm's mean and variance over all of its tasks."""
-    rewards = tasks.table.groupby("arm")["reward"]
-    return rewards.mean().to_numpy(), rewards.var(ddof=0).to_numpy()
+def _moments(table: pd.DataFrame) -> ndarray:
+    """Each arm's number of these tasks, its mean on them and its variance."""
+    rewards = table.groupby("arm")["reward"]
+    return np.array([rewards.size(), rewards.mean(), rewards.var(ddof=0)])

@@ -27,7 +27,7 @@ def beta_draws(trials: np.ndarray, means: np.ndarray) -> np.ndarray:
 def instance_draws(instance: Instance, count: int = DRAWS, seed: int = 0) -> np.ndarray:
     """Draws for an instance with trials. Where it knows its tasks, a task has one weight for all arms."""
     rng = np.random.default_rng(seed)
-    tasks = getattr(instance.origin, "tasks", None)
+    tasks = instance.origin.tasks
     if tasks is None:
         arms = zip(np.asarray(instance.trials), instance.distributions, strict=True)
         return np.transpose([_arm_draws(rng, values, trials * shares, count) for trials, (values, shares) in arms])
@@ -64,8 +64,8 @@ def feasible_in(draws: np.ndarray, arms: Sequence[Arm], constraint: Constraint) 
     return means >= np.maximum(g * best_gates, fixed) - SLACK
 
 
-def shares_optimal(draws: np.ndarray, arms: Sequence[Arm], constraint: Constraint) -> np.ndarray:
-    """The share of draws in which each arm is optimal, and last the share in which none is feasible."""
-    feasible = feasible_in(draws, arms, constraint)
-    winners = np.where(feasible.any(axis=1), feasible.argmax(axis=1), len(arms))
-    return np.bincount(winners, minlength=len(arms) + 1) / len(draws)
+def shares_optimal(feasible: np.ndarray) -> np.ndarray:
+    """From `feasible_in`, the share of draws in which each arm is optimal, and last the share in which none is."""
+    none = feasible.shape[1]
+    winners = np.where(feasible.any(axis=1), feasible.argmax(axis=1), none)
+    return np.bincount(winners, minlength=none + 1) / len(winners)

@@ -7,6 +7,7 @@ rewards is positive. If its mean is not, their mean wealth seldom gets large, ho
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -25,27 +26,30 @@ MOST_PAIRS = 1_000_000  # Of an arm and a gate. Each pair keeps twenty numbers.
 BISECTIONS = 30  # They find a worst loss to nine decimals.
 
 
+@dataclass
 class IntervalTest:
     """What the intervals prove. `safe` and `ruled_out` are by arm."""
 
-    def __init__(self, trials: ndarray, means: ndarray, terms: Terms, delta: float) -> None:
-        self.trials = trials
-        self.means = means
-        self.terms = terms
-        self.delta = delta
-        self.low, self.high = all_intervals(trials.astype(float), means, delta)
+    trials: ndarray
+    means: ndarray
+    terms: Terms
+    delta: float
 
-        is_gate = np.arange(len(means)) >= terms.first_gate
-        self.gate_highs = is_gate * self.high
-        second, highest = np.sort(np.append(self.gate_highs, 0))[-2:].tolist()
-        self.rival_highs = np.where(self.gate_highs == highest, second, highest)  # The highest of the other gates.
-        self.safe = self.low >= np.maximum(terms.g * self.rival_highs, terms.fixed)
-        self.ruled_out = self.high < max(terms.g * (is_gate * self.low).max(), terms.fixed)
+    def __post_init__(self) -> None:
+        g, first_gate, fixed = self.terms
+        self.low, self.high = low, high = all_intervals(self.trials.astype(float), self.means, self.delta)
+
+        is_gate = np.arange(len(low)) >= first_gate
+        self.gate_highs = gate_highs = is_gate * high
+        *_, second, highest = sorted([0, *gate_highs])
+        self.rival_highs: ndarray = np.where(gate_highs == highest, second, highest)  # The highest of the other gates.
+        self.safe = low >= np.maximum(g * self.rival_highs, fixed)
+        self.ruled_out = high < max(g * max(is_gate * low), fixed)
 
     def if_each_had(self, trials: int, keeps_more: bool = False) -> tuple[ndarray, ndarray]:
         """`safe` and `ruled_out`, if each arm that was tried had so many rewards, at its present mean."""
         counts = np.maximum(trials * (self.trials > 0), keeps_more * self.trials)
-        grown = IntervalTest(counts, self.means, self.terms, self.delta)
+        grown = replace(self, trials=counts)
         return grown.safe, grown.ruled_out
 
     def unproven(self, arm: int) -> ndarray:
@@ -72,7 +76,7 @@ class Tasks:
 
     def of_arm(self, arm: int) -> ndarray:
         """The arm's reward on every task, or NaN where it has none."""
-        rows = slice(self.starts[arm], self.starts[arm + 1])
+        rows = slice(*self.starts[arm : arm + 2])
         rewards = np.full(self.total, np.nan)
         rewards[self.numbers[rows]] = self.rewards[rows]
         return rewards
@@ -80,16 +84,18 @@ class Tasks:
     def shared_with(self, arm: int) -> tuple[ndarray, ndarray]:
         """How many tasks each arm shares with this one, and its sum of rewards on them."""
         is_shared = np.isfinite(self.of_arm(arm))[self.numbers]
-        return np.add.reduceat(is_shared, self.starts[:-1]), np.add.reduceat(is_shared * self.rewards, self.starts[:-1])
+        starts = self.starts[:-1]
+        return np.add.reduceat(is_shared, starts), np.add.reduceat(is_shared * self.rewards, starts)
 
     def overlaps(self, first_gate: int) -> ndarray | None:
         """The tasks that each arm (a row) shares with each gate (a column), or None if they cannot be paired."""
-        gates = range(first_gate, len(self.counts))
-        if not 0 < len(self.counts) * len(gates) <= MOST_PAIRS:
+        arms = range(len(self.counts))
+        gates = arms[first_gate:]
+        if not 0 < len(arms) * len(gates) <= MOST_PAIRS:
             return None
         shared = np.transpose([self.shared_with(gate)[0] for gate in gates])
         fewer = np.minimum.outer(self.counts, self.counts[first_gate:])
-        is_other = np.not_equal.outer(range(len(shared)), gates)
+        is_other = np.not_equal.outer(arms, gates)
         has_partner = (is_other & (shared >= LEAST_SHARED * fewer)).any(axis=1) | ~is_other.any(axis=1)
         return shared if shared.all() and has_partner.all() else None
 
@@ -110,8 +116,8 @@ def _log_wealth(
         for row in range(starts[gate], last + 1):
             difference = own[numbers[row]] + gate_weight * rewards[row]
             if not math.isnan(difference):
-                for k in range(len(STAKES)):
-                    wealth[k] *= 1 + STAKES[k] * difference
+                for k, stake in enumerate(STAKES):
+                    wealth[k] *= 1 + stake * difference
             if row % BETS_PER_LOG == 0 or row == last:
                 for k in range(len(STAKES)):
                     logs[place, k] += math.log(wealth[k])

@@ -1,6 +1,7 @@
 """A verdict in plain words: which arm to use now, and how sure that is."""
 
 import math
+import textwrap
 from itertools import compress
 from typing import TYPE_CHECKING
 
@@ -13,18 +14,21 @@ from ...files.names import listed
 if TYPE_CHECKING:
     from .verdict import Verdict
 
+LINE_WIDTH = 110
+
 
 def paragraphs(verdict: "Verdict", spell: Spelling = as_keywords) -> list[str]:
     """See `Verdict.paragraphs`. `spell` writes the columns that the reader should name."""
+    caveats = [caveat.worded(spell) for caveat in verdict.concerns]
     if verdict.withheld:
-        causes = sorted(verdict.concerns, key=lambda caveat: not caveat.withholds)
-        first, *others = (caveat.worded(spell) for caveat in causes)
-        return [f"The verdict is withheld. {first}", *map("Caveat: {}".format, others), advice(verdict)]
-    parts = [advice(verdict), _safety(verdict), _cheaper(verdict), _next_step(verdict)]
-    parts += [f"Caveat: {caveat.worded(spell)}" for caveat in verdict.concerns]
-    if verdict.origin and verdict.origin.has_evidence:
+        return [f"The verdict is withheld. {caveats[0]}", *caveats[1:], advice(verdict)]
+    parts = [advice(verdict)]
+    if verdict.position is not None:
+        parts += [_safety(verdict, verdict.position), _cheaper(verdict, verdict.position)]
+    parts += [_next_step(verdict), *map("Caveat: {}".format, caveats)]
+    if verdict.origin.has_evidence:
         parts.append("Loaded evidence is not compared task by task, so an evaluation's own verdict may be surer.")
-    return [part for part in parts if part]
+    return parts
 
 
 def advice(verdict: "Verdict") -> str:
@@ -39,19 +43,20 @@ def advice(verdict: "Verdict") -> str:
         return f"Use {verdict.arm}: no cheaper arm is on offer."
     if verdict.threshold < 0:
         return f"Use {verdict.arm}: it is good enough, however good the reference is."
-    best = best_looking(verdict.means, verdict.is_tried)
-    twin = best_looking(verdict.means, verdict.is_tried & (verdict.costs == verdict.costs[chosen]))
-    style = _telling_apart([1, verdict.threshold, *verdict.means[[chosen, best, twin]]])
-    words = f"Use {verdict.arm}: its mean is {verdict.means[chosen]:{style}}"
+    arms, means, costs = verdict.arms, verdict.means, verdict.costs
+    cost = costs[chosen]
+    best = best_looking(means, verdict.is_tried)
+    twin = best_looking(means, verdict.is_tried & (costs == cost))
+    style = _telling_apart([1, verdict.threshold, *means[[chosen, best, twin]]])
+    words = f"Use {verdict.arm}: its mean is {means[chosen]:{style}}"
     words += f", against a threshold of {verdict.threshold:{style}}."
 
-    usual = len(verdict.arms) - 1 if isinstance(verdict.constraint, KnownReference) else best
-    if verdict.costs[usual] > verdict.costs[chosen]:
-        saving = 1 - verdict.costs[chosen] / verdict.costs[usual]
-        saving = min(saving, 0.999) if verdict.costs[chosen] else saving  # Only a free arm saves 100%.
-        words += f" It costs {saving:.1%} less than {verdict.arms[usual]}, {_yardstick(verdict)}."
-    if verdict.means[twin] > verdict.means[chosen]:
-        words += f" {verdict.arms[twin]} costs the same and looks better, at {verdict.means[twin]:{style}}."
+    usual = -1 if isinstance(verdict.constraint, KnownReference) else best
+    if costs[usual] > cost:
+        saving = min(1 - cost / costs[usual], 0.999) if cost else 1  # Only a free arm saves 100%.
+        words += f" It costs {saving:.1%} less than {arms[usual]}, {_yardstick(verdict)}."
+    if means[twin] > means[chosen]:
+        words += f" {arms[twin]} costs the same and looks better, at {means[twin]:{style}}."
     return words
 
 
@@ -59,14 +64,12 @@ def _yardstick(verdict: "Verdict") -> str:
     return "the reference" if isinstance(verdict.constraint, KnownReference) else "the best arm"
 
 
-def _safety(verdict: "Verdict") -> str:
-    chosen = verdict.position
-    if chosen is None:
-        return ""
+def _safety(verdict: "Verdict", chosen: int) -> str:
     at_risk = f"at a risk of {100 * verdict.delta:g}%"
     loss = verdict.worst_loss(verdict.arms[chosen])
     if math.isnan(loss):
-        worst = f"its mean is at least {verdict.low[chosen]:{_telling_apart([verdict.low[chosen], verdict.threshold])}}"
+        low = verdict.low[chosen]
+        worst = f"its mean is at least {low:{_telling_apart([low, verdict.threshold])}}"
     else:
         loss = math.ceil(1000 * loss) / 1000  # Rounded up, so that it stays true.
         loss = min(loss, verdict.constraint.alpha) if verdict.is_safe[chosen] else loss
@@ -79,15 +82,13 @@ def _safety(verdict: "Verdict") -> str:
     return words if verdict.safe is None else f"{words} The cheapest safe arm is {verdict.safe}."
 
 
-def _cheaper(verdict: "Verdict") -> str:
-    if verdict.position is None:
-        return ""
+def _cheaper(verdict: "Verdict", chosen: int) -> str:
     is_open = verdict.is_cheaper_and_open
     if not is_open.any():
-        return "Every cheaper arm is ruled out." if verdict.position else "No arm is cheaper."
-    chance = _roughly(verdict.chances["optimal"][: verdict.position].sum())
+        return "Every cheaper arm is ruled out." if chosen else "No arm is cheaper."
+    chance = _roughly(verdict.chances["optimal"][:chosen].sum())
     likeliest = verdict.chances["feasible"][is_open].sort_values(ascending=False, kind="stable").index
-    kind = "cheaper" if verdict.costs[is_open].max() < verdict.costs[verdict.position] else "no dearer"
+    kind = "cheaper" if verdict.costs[is_open].max() < verdict.costs[chosen] else "no dearer"
     return f"Something {kind} might do too, with a chance of {chance}: {listed([verdict.arms[i] for i in likeliest])}."
 
 
@@ -101,12 +102,17 @@ def _next_step(verdict: "Verdict") -> str:
     run, is_for_safety, needed = verdict.plan
     goal = f"make {verdict.arm} safe" if is_for_safety else "settle it"
     unit = "shared tasks" if verdict.paired else "trials"
-    parts = listed([f"{tasks:,} of {arm}" for arm, tasks in zip(run["arm"], run["tasks"], strict=True)], most=12)
+    parts = listed([f"{row.tasks:,} of {row.arm}" for row in run.itertuples()], most=12)
     cost = amount(run["cost"].sum())
     words = f"That is not certain. As a step to {goal}, add these {unit}, at a cost of {cost}: {parts}."
     if needed == math.inf:
         return f"{words} But a mean ties with the threshold, or nearly, so no run may settle it."
     return f"{words} Roughly {two_digits(needed)} {unit} in all, for each, would give an even chance."
+
+
+def wrapped(text: str) -> str:
+    """A paragraph in lines of one width, whatever line breaks it had."""
+    return textwrap.fill(" ".join(text.split()), LINE_WIDTH, break_on_hyphens=False)
 
 
 def amount(money: float) -> str:

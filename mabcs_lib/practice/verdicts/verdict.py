@@ -4,13 +4,12 @@
 """
 
 import math
-import textwrap
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,7 +26,6 @@ from .caveats import find_caveats
 from .chances import DRAWS, feasible_in, instance_draws, shares_optimal
 from .proofs import IntervalTest, PairedTest, Tasks
 
-LINE_WIDTH = 110
 MOST_DRAWS = 1_000_000
 
 # The tasks needed are a rough figure, so they are not all bought at once.
@@ -72,23 +70,20 @@ class Verdict:
     constraint: Constraint
     delta: float
     _draws: Callable[[], np.ndarray]
-    origin: Origin | None = None
+    origin: Origin
 
     def __post_init__(self) -> None:
         # Beside the attributes above, sentences and pages read `position`, that of `arm`; `is_tried` and `is_safe`,
         # by arm; `concerns`, the caveats as data; and `allows_stopping`, if none of those is grave.
         self.delta = risk(self.delta)
-        self._terms = self.constraint.terms(self.arms)
         self.is_tried = self.trials > 0
-        self._is_gate = np.arange(len(self.arms)) >= self._terms.first_gate
         self._weigh_evidence()
         self.withheld = any(caveat.withholds for caveat in self.concerns)
         self.allows_stopping = all(caveat.allows_stopping for caveat in self.concerns)
         self.caveats = [caveat.worded() for caveat in self.concerns]
 
-        self.is_safe = self._test.safe
-        if self.withheld:
-            self.is_safe = self._is_gate & isinstance(self.constraint, KnownReference)
+        is_reference = self._is_gate & isinstance(self.constraint, KnownReference)
+        self.is_safe = is_reference if self.withheld else self._test.safe
         self.safe = next(compress(self.arms, self.is_safe), None)
         self.certain = not self.withheld and self._is_settled(self.is_safe, self._test.ruled_out)
 
@@ -99,16 +94,17 @@ class Verdict:
 
     def _weigh_evidence(self) -> None:
         """Find the caveats, and test task by task where the arms shared enough tasks, or else by the intervals."""
-        intervals = IntervalTest(self.trials, self.means, self._terms, self.delta)
-        self.low, self.high = intervals.low, intervals.high
-        self._test: IntervalTest | PairedTest = intervals
-        table = getattr(self.origin, "tasks", None)
-        tasks = None if table is None else Tasks(table, self.arms)
-        if tasks and (shared := tasks.overlaps(self._terms.first_gate)) is not None:
-            self._test = PairedTest(tasks, shared, self._terms, self.delta)
-        self.paired = self._test is not intervals
-        self.concerns = find_caveats(self.origin, self.arms, tasks, self.paired) if self.origin else []
+        terms = self.constraint.terms(self.arms)
+        self._is_gate = np.arange(len(self.arms)) >= terms.first_gate
+        self._test: Any = IntervalTest(self.trials, self.means, terms, self.delta)
+        self.low, self.high = self._test.low, self._test.high
+        tasks = None if self.origin.tasks is None else Tasks(self.origin.tasks, self.arms)
+        shared: Any = tasks and tasks.overlaps(terms.first_gate)
+        self.paired = shared is not None
+        if tasks and self.paired:
+            self._test = PairedTest(tasks, shared, terms, self.delta)
         self._shared_tasks = tasks if self.paired else None
+        self.concerns = find_caveats(self.origin, self.arms, tasks, self.paired)
 
     def _is_settled(self, safe: np.ndarray, ruled_out: np.ndarray) -> bool:
         """Whether the first arm that is not ruled out is safe. Only a fixed threshold can rightly rule out all."""
@@ -117,7 +113,7 @@ class Verdict:
     def _choose(self) -> int | None:
         """The position of the arm to use now."""
         if self.certain or self.withheld:
-            return None if self.safe is None else self.arms.index(self.safe)
+            return min(np.flatnonzero(self.is_safe).tolist(), default=None)
         can_judge = self.threshold >= 0  # Not so while no gate has a reward.
         is_open = self.is_tried & ~self._test.ruled_out & can_judge
         choices = np.flatnonzero(self.is_safe & self.is_tried).tolist()
@@ -153,10 +149,9 @@ class Verdict:
     @cached_property
     def chances(self) -> pd.DataFrame:
         """Each arm's chance of being `optimal`, and of being `feasible`, by position."""
-        draws = self._draws()[:, : len(self.arms)]
-        optimal = shares_optimal(draws, self.arms, self.constraint)[:-1]
-        feasible = feasible_in(draws, self.arms, self.constraint).mean(axis=0)
-        return pd.DataFrame({"optimal": optimal, "feasible": feasible}) * (math.nan if self.withheld else 1)
+        feasible = feasible_in(self._draws(), self.arms, self.constraint)
+        chances = pd.DataFrame({"optimal": shares_optimal(feasible)[:-1], "feasible": feasible.mean(axis=0)})
+        return chances * math.nan if self.withheld else chances
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -165,25 +160,23 @@ class Verdict:
         `worst_loss`, the least α at which it would be safe (NaN with a fixed threshold); its `chance_feasible`; and
         its `one_look_loss`, a tighter bound that holds only if the evaluation's size was fixed beforehand.
         If the verdict is withheld, every arm is open and has no chances."""
-        worst = np.array([self.worst_loss(arm) for arm in self.arms])
+        worst = [self.worst_loss(arm) for arm in self.arms]
         status = np.where(self._test.ruled_out & (not self.withheld), "ruled out", "open")
         if self.certain and self.position is not None:
             status[self.position] = "optimal"
-        columns = {
-            "arm": self.arms,
-            "cost": self.costs,
-            "trials": self.trials,
-            "mean": self.means,
-            "low": self.low,
-            "high": self.high,
-            "status": status,
-            "chance": self.chances["optimal"],
-            "safe": self.is_safe,
-            "worst_loss": worst,
-            "chance_feasible": self.chances["feasible"],
-            "one_look_loss": [self._one_look_loss(arm, loss) for arm, loss in enumerate(worst)],
-        }
-        return pd.DataFrame(columns)
+        return pd.DataFrame({"arm": self.arms}).assign(
+            cost=self.costs,
+            trials=self.trials,
+            mean=self.means,
+            low=self.low,
+            high=self.high,
+            status=status,
+            chance=self.chances["optimal"],
+            safe=self.is_safe,
+            worst_loss=worst,
+            chance_feasible=self.chances["feasible"],
+            one_look_loss=[self._one_look_loss(arm, loss) for arm, loss in enumerate(worst)],
+        )
 
     @cached_property
     def trials_needed(self) -> float:
@@ -228,9 +221,9 @@ class Verdict:
     @cached_property
     def plan(self) -> Plan:
         """`next_run`; whether its goal is a safe `arm`, and not certainty; and the tasks in all for that goal."""
-        chosen = self.position
+        chosen: Any = self.position
         is_for_safety = chosen is not None and not self.is_safe[chosen]
-        if chosen is not None and is_for_safety:
+        if is_for_safety:
             arms = np.union1d(self._test.unproven(chosen), chosen)
             needed = self._needed_for(lambda safe, _: safe[chosen])
         else:
@@ -239,7 +232,7 @@ class Verdict:
         tasks = np.zeros(len(self.arms), int)
         if not self.certain and not self.withheld:
             tasks[arms] = tasks_to_add(arms, needed, self.trials, self._shared_tasks)
-        run = pd.DataFrame({"arm": self.arms, "tasks": tasks, "cost": tasks * self.costs})
+        run = pd.DataFrame({"arm": self.arms}).assign(tasks=tasks, cost=tasks * self.costs)
         return Plan(run[tasks > 0].reset_index(drop=True), is_for_safety, needed)
 
     @property
@@ -260,7 +253,7 @@ class Verdict:
         return sentences.advice(self)
 
     def __repr__(self) -> str:
-        return "\n".join(textwrap.fill(text, LINE_WIDTH, break_on_hyphens=False) for text in self.paragraphs)
+        return "\n".join(map(sentences.wrapped, self.paragraphs))
 
 
 def decide(instance: Instance, constraint: Constraint, delta: float = 0.01) -> Verdict:
@@ -280,8 +273,11 @@ def decide(instance: Instance, constraint: Constraint, delta: float = 0.01) -> V
     """
     Problem.checked(instance, constraint, 1)
     if instance.trials is None or instance.sigma is not None:
-        needs = "a verdict needs `trials`, the number of rewards in [0, 1] behind each mean, and not Gaussian arms"
-        raise ColumnError(f"{needs}. If a column holds them, name it, as in", {"trials": "n"})
+        raise ColumnError(
+            "a verdict needs `trials`, the number of rewards in [0, 1] behind each mean, and not Gaussian arms. "
+            "If a column holds them, name it, as in",
+            {"trials": "n"},
+        )
     played = slice(constraint.gates(instance.names).stop)
     columns = (instance.names[played], instance.costs[played], instance.trials[played], instance.means[played])
     return Verdict(*columns, constraint, delta, partial(instance_draws, instance), instance.origin)
@@ -304,11 +300,10 @@ def bootstrap_optimal_arm(
     verdict = decide(instance, constraint)
     if verdict.withheld:
         raise InputError(verdict.paragraphs[0])
-    arms = verdict.arms
     resamples = whole_number("resamples", resamples, high=MOST_DRAWS)
     draws = instance_draws(instance, resamples, whole_number("seed", seed, 0, math.inf))
-    shares = shares_optimal(draws, arms, constraint)
-    chances = pd.Series(shares, [*arms, "(none is feasible)"], name="share").rename_axis("arm")
+    shares = shares_optimal(feasible_in(draws, verdict.arms, constraint))
+    chances = pd.Series(shares, [*verdict.arms, "(none is feasible)"], name="share").rename_axis("arm")
     return chances[chances > 0].sort_values(ascending=False, kind="stable")
 
 
