@@ -44,11 +44,12 @@ function labelsByLevel(table) {
   return labels;
 }
 
-// Each level stops beside the one before. Labels that would cover most of the frame first slide partly out of it.
+// Each level stops beside the one before. Labels that cannot wrap to fit their room first slide partly out of the frame.
 function pinLabels(table, frame) {
   const labels = labelsByLevel(table);
   const widths = labels.map((cells) => cells.at(-1).getBoundingClientRect().width);
-  let left = Math.min(0, 0.65 * frame.clientWidth - widths.reduce((sum, width) => sum + width));
+  const room = Math.min(0.45 * innerWidth, 0.65 * frame.clientWidth); // On a phone, the first is the less.
+  let left = Math.min(0, room - widths.reduce((sum, width) => sum + width));
   labels.forEach((cells, level) => {
     for (const cell of cells) cell.style.setProperty("--left", `${left}px`);
     left += widths[level];

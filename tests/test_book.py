@@ -27,6 +27,7 @@ ALT = {"image": {"alt": "A red square."}}
 FOLDED = {"jp-MarkdownHeadingCollapsed": True}
 PAGES = ["index", "api", "data", "search", "genindex", *sorted(path.stem for path in ROOT.glob("notebooks/*.ipynb"))]
 PHONE = 390
+SMALL_PHONE = 360
 LAPTOP = 1280
 A4 = 680  # Between margins of 15 mm.
 
@@ -322,6 +323,49 @@ def test_every_page_fits_a_phone_says_what_scrolls_and_prints_whole(visit):
         assert page.evaluate(excess) <= 0, name
         assert page.locator("article thead").filter(visible=False).count() == 0, name  # As on a phone's cards.
         page.emulate_media(media="screen")
+
+
+# Each cut table is scrolled across in steps. At each, what is on top along every label, and how far do labels reach?
+SCROLL_TABLES = """() => [...document.querySelectorAll(".cut:has(table)")].map(frame => {
+    const box = element => element.getBoundingClientRect();
+    const covered = new Set();
+    let reach = 0;
+    for (const label of frame.querySelectorAll(".row-label")) {
+        label.scrollIntoView({block: "center", behavior: "instant"});
+        if (!getComputedStyle(label).backgroundColor.startsWith("rgb(")) covered.add(label); // It is see-through.
+        for (const share of [1 / 3, 2 / 3, 1]) {
+            frame.scrollLeft = share * (frame.scrollWidth - frame.clientWidth);
+            const {left, right, top, height} = box(label);
+            for (let x = Math.max(left, box(frame).left) + 3; x < right - 3; x += 20) {
+                if (!label.contains(document.elementFromPoint(x, top + height / 2))) covered.add(label);
+            }
+        }
+        reach = Math.max(reach, box(label).right - box(frame).left);
+    }
+    const text = element => element.textContent.replace(/\\s+/g, " ").trim().slice(0, 60);
+    return {table: text(frame.querySelector("table")), covered: [...covered].map(text), reach};
+})"""
+
+
+def test_pinned_labels_stay_on_top_and_leave_most_of_a_small_phone_to_the_rest(visit, built):
+    """The tables of all chapters are put on one page, since each page takes a second to set its formulas."""
+    frames = {
+        "dataframe": '<div class="cell_output"><div class="output text_html">{}</div></div>',
+        "table": '<div class="pst-scrollable-table-container">{}</div>',
+    }
+    chapters = "".join(html(built, name) for name in PAGES if name[0].isdigit())
+    found = re.findall(r'(<table [^>]*?class="(\w+).*?</table>)', chapters, re.DOTALL)
+    assert len(found) == chapters.count("<table")
+    article = "".join(frames[kind].format(table) for table, kind in found)
+    before, _, after = re.split(r"(?<=<article class=.bd-article.>)|(?=</article>)", html(built, "01_problem_variants"))
+    (built / "tables.html").write_text(before + article + after, encoding="utf-8")
+
+    page = visit("tables", SMALL_PHONE)
+    cut = [each for each in page.evaluate(SURVEY) if each["cut"] and each["kind"] in frames]
+    tables = page.evaluate(SCROLL_TABLES)
+    assert len(tables) == len(cut) > 0
+    assert [table for table in tables if table["covered"]] == []
+    assert [table for table in tables if table["reach"] > 0.45 * SMALL_PHONE + 1] == []
 
 
 def test_the_hints_follow_a_resize_and_an_opened_solution(visit):
