@@ -10,8 +10,12 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
+      # This only puts micromamba on PATH. .ci/run then builds and checks environment.yml, beside its other work.
+      - uses: mamba-org/setup-micromamba@v3
+        with:
+          init-shell: none
       - run: .ci/run
