@@ -42,8 +42,9 @@ def real_number(name: str, value: Any, low: float = -math.inf, high: float = mat
 
 def unit_reward(name: str, value: Any) -> float:
     """`value` as a float from 0 to 1, forgiving a rounding error."""
-    number = real_number(name, value, -ROUNDING, 1 + ROUNDING)
-    return number if 0 <= number <= 1 else float(number > 1)
+    if isinstance(value, (int, float)) and 0 <= value <= 1:  # The usual case, quickly.
+        return float(value)
+    return min(max(real_number(name, value, -ROUNDING, 1 + ROUNDING), 0.0), 1.0)
 
 
 def whole_number(name: str, value: Any, low: int = 1, high: float = MAX_HORIZON) -> int:

@@ -54,11 +54,10 @@ def load_instance(
     if source == "movielens-stars":
         return _movielens_stars(prices, one_or_many(exclude))
     if source == "swe-bench-tasks":
-        prices = repriced(_bundled_costs("swe-bench"), prices)
+        prices = repriced(bundled_costs("swe-bench"), prices)
     path = DATA / f"{source}.csv" if source in BUNDLED else Path(str(source)).expanduser()
     if not path.is_file():
-        folder = path.resolve().parent
-        raise InputError(f"instance {str(source)!r} is not a file in {folder}, nor one of {list(BUNDLED)}")
+        raise InputError(f"instance '{source}' is not a file in {path.resolve().parent}, nor one of {BUNDLED}")
     try:
         cells = read_cells(path, encoding, partial(read_header, columns=columns, costs=prices))
         return Instance.from_frame(cells, costs=prices, exclude=exclude, out_of=out_of, **columns)
@@ -73,18 +72,14 @@ def load_instance(
         raise InputError(f"{path} cannot be read as a table of the kind that its suffix names: {error}") from error
 
 
-def _bundled_costs(name: str) -> dict[Arm, float]:
+def bundled_costs(name: str) -> dict[Arm, float]:
+    """Each arm's cost in a bundled instance. Those of "movielens" are the paper's random numbers."""
     return load_instance(name).to_frame().set_index("arm")["cost"].to_dict()
-
-
-def paper_costs() -> dict[Arm, float]:
-    """The random cost that the paper gives each MovieLens genre."""
-    return _bundled_costs("movielens")
 
 
 def _movielens_stars(prices: dict[Arm, float], exclude: list[Arm]) -> Instance:
     counts = pd.read_csv(DATA / "movielens-stars.csv", index_col="arm").rename(columns=float)
-    return star_instance(counts.loc[without(counts.index, exclude)], repriced(paper_costs(), prices))
+    return star_instance(counts.loc[without(counts.index, exclude)], repriced(bundled_costs("movielens"), prices))
 
 
 def star_instance(counts: pd.DataFrame, costs: Mapping[Any, float]) -> Instance:

@@ -1,7 +1,6 @@
 """A bandit instance: named arms with known costs and a law for their rewards."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -192,8 +191,7 @@ class Instance:
 
 
 def _shares(name: str, numbers: Any) -> np.ndarray:
-    with suppress(TypeError, ValueError):  # The usual case, quickly: a log may have a million distinct scores.
-        shares = np.array(numbers, float)
-        if shares.ndim == 1 and ((shares >= 0) & (shares <= 1)).all():
-            return shares
-    return np.array([real_number(name, number, 0, 1) for number in numbers])
+    shares = np.array(numbers, float)
+    for end in (shares.min(), shares.max()):  # These speak for all, of which a log may have a million.
+        real_number(name, end, 0, 1)
+    return shares

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from .checks import InputError
-from .datasets import paper_costs, star_instance
+from .datasets import bundled_costs, star_instance
 from .instance import Instance
 from .progress import someone_is_watching
 
@@ -51,7 +51,7 @@ def load_movielens(
     counts = count_stars(download_movielens(str(path)) if download else path)
     if drop_no_genre:
         counts = counts.drop(NO_GENRE, errors="ignore")
-    rated = star_instance(counts, paper_costs() if costs is None else costs)  # A reward is a rating / 5.
+    rated = star_instance(counts, bundled_costs("movielens") if costs is None else costs)  # A reward is a rating / 5.
     return rated if stars else Instance(rated.means, rated.costs, rated.names, trials=rated.trials)
 
 
@@ -79,8 +79,10 @@ def download_movielens(
     try:
         return Path(pooch.retrieve(url, checksum, f"{release}.zip", folder, progressbar=someone_is_watching()))
     except OSError as error:  # Those of the network are too.
-        mend = "download it by hand, and give its path to load_movielens"
-        raise InputError(f"{url} could not be fetched into {folder} ({type(error).__name__}); {mend}") from None
+        raise InputError(
+            f"{url} could not be fetched into {folder} ({type(error).__name__}); "
+            "download it by hand, and give its path to load_movielens"
+        ) from None
 
 
 def count_stars(path: str | Path) -> pd.DataFrame:

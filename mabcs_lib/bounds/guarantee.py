@@ -38,14 +38,14 @@ def imed_bound(instance: Instance, constraint: Constraint, doubt: float = 1.15) 
     gates = constraint.gates(instance.names)
     constant = math.ceil(LAST_BLOCK * (1 + IMBALANCE) / 2) * real_number("doubt", doubt, low=1)
 
-    gaps = np.full(len(means), math.inf)  # The theorem's γ.
+    gaps = np.full_like(means, math.inf)  # The theorem's γ.
     gaps[:optimal] = solution.quality_gaps[:optimal]
     for gate in range(max(gates.start, optimal + 1), gates.stop):
         gaps[gate] = means[optimal] - constraint.factor * means[gate]
         if means[gate] == means[gates].max():  # Cheaper arms are measured against a best gate.
             gaps[gate] = gaps[:optimal].min(initial=gaps[gate])
 
-    pulls = np.zeros(len(means))
+    pulls = np.zeros_like(means)
     if min(gaps.min(), means[optimal] - constraint.terms(instance.names).fixed) > SLACK:
         pulls = constant / gaps**2
     else:
@@ -81,7 +81,7 @@ def lucb_bound(instance: Instance, constraint: Constraint, delta: float = 0.01) 
         return 1 + LAST_BLOCK * n
 
     cheaper_gaps = solution.quality_gaps[:optimal]
-    pulls = np.zeros(len(means))
+    pulls = np.zeros_like(means)
     pulls[:optimal] = [enough(gap / 4) for gap in cheaper_gaps]
     pulls[optimal] = math.inf
     for gate in range(max(gates.start, optimal + 1), gates.stop):

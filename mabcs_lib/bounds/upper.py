@@ -1,7 +1,6 @@
 """The upper bounds on the expected regret of PE (Theorem 3.2) and PE-CS, term by term. Both are reconstructed."""
 
 import math
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -69,11 +68,6 @@ def _times(gap: float, pulls: float) -> float:
     return gap * pulls if gap > 0 and pulls else 0.0
 
 
-def _most(values: Iterable[float]) -> float:
-    """The largest value, or 0 if there is none."""
-    return max(values, default=0.0)
-
-
 def _episode_terms(solution: Solution, reference: int, last: int, horizon: int, rejection: float) -> Terms:
     """What PE's episodes cost, when a* is wrongly rejected for `rejection` pulls and arms up to `last` follow."""
     optimal = solution.optimal
@@ -83,7 +77,7 @@ def _episode_terms(solution: Solution, reference: int, last: int, horizon: int, 
     later = slice(optimal + 1, last + 1)
     return {
         "ending properly": (
-            _times(cost[reference], _most(_settle(gap, horizon) for gap in gaps[: optimal + 1])),
+            _times(cost[reference], max(_settle(gap, horizon) for gap in gaps[: optimal + 1])),
             sum(gap * _settle(gap, horizon) for gap in cheaper),
         ),
         "an earlier episode ending wrongly": (
@@ -91,8 +85,8 @@ def _episode_terms(solution: Solution, reference: int, last: int, horizon: int, 
             sum(43 / cheaper),
         ),
         "wrongly rejecting the optimal arm": (
-            _times(cost[reference], rejection) + _times(_most(cost[later]), rejection),
-            _times(_most(quality[later]), rejection),
+            _times(cost[reference], rejection) + _times(cost[later].max(initial=0), rejection),
+            _times(quality[later].max(initial=0), rejection),
         ),
     }
 

@@ -35,7 +35,7 @@ def read_cells(path: Path, encoding: str, read_header: HeaderReader) -> pd.DataF
     name = path.name.lower()
     if re.search(r"\.(zip|bz2|xz|zst|tgz|tar(\.gz)?)$", name):
         raise ValueError("of compressed files, only .gz is read; unpack this one first")
-    if name.endswith((".xlsx", ".xlsm", ".xls", ".ods")):
+    if re.search(r"\.(xls[xm]?|ods)$", name):
         table = _read_workbook(path, read_header)
     elif name.endswith(".parquet"):
         table = _read_parquet(path)

@@ -15,7 +15,7 @@ MOST_REPEATS = 0.1  # The share of an arm's rows that may repeat an earlier valu
 class Origin(NamedTuple):
     """What a verdict rests on. It stays with the instance that was read: evidence and saved results do not carry it."""
 
-    rows: Any = 0  # Each arm's rows in a log, or its pulls on live traffic.
+    rows: Any = 0  # Each arm's rows in a log, by name; or its pulls on live traffic, by position.
     graded: Any = 0  # Those of them that have a reward.
     # Where tasks are known, a row a task (a number) and arm: its graded tries, their mean reward, the first and last.
     tasks: pd.DataFrame | None = None
@@ -98,7 +98,7 @@ def _with_tasks(log: pd.DataFrame, header: Header, origin: Origin) -> tuple[pd.D
 def _task_numbers(log: pd.DataFrame, column: Any) -> pd.Series:
     """A number for each row's task, in order of first appearance. A blank is a task of its own."""
     ids, _ = pd.factorize(_texts(log[column]))
-    keys = pd.Series(np.where(ids < 0, ~log.index, ids))
+    keys = np.where(ids < 0, ~log.index, ids)
     if "category" in log and log.groupby(["arm", keys])["category"].nunique().max() > 1:  # Ids restart in each.
         return log.groupby(["category", keys], sort=False).ngroup()
-    return pd.Series(pd.factorize(keys)[0])
+    return log.groupby(keys, sort=False).ngroup()

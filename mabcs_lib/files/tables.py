@@ -77,7 +77,7 @@ def read_frame(
         cells = _without_arms(cells, header.roles["arm"], exclude)
     if cells.empty:
         raise ValueError("there are no rows under the header")
-    top_score = 1 if out_of is None else real_number("out_of", out_of, low=1e-9)
+    top_score = real_number("out_of", 1 if out_of is None else out_of, low=1e-9)
     table = _parsed(cells, header, frame.attrs.get("has_semicolons", False), top_score)
 
     arm_costs = _arm_costs(table, header, prices)
@@ -131,14 +131,14 @@ def _without_arms(cells: pd.DataFrame, arm_column: int, exclude: list[Any]) -> p
     kept = without(arms, exclude)
     whole_number("the number of arms", len(kept), low=0, high=MAX_ARMS)
     refuse_repeats("the arms' names, whatever their case,", [str(arm).casefold() for arm in kept])
-    return cells[cells[arm_column].isin(kept)] if exclude else cells
+    return cells[cells[arm_column].isin(kept)]
 
 
 def _parsed(cells: pd.DataFrame, header: Header, has_semicolons: bool, out_of: float) -> pd.DataFrame:
     """A column for each role, with numbers as floats, and the unnamed ones by position. A sheet becomes a log."""
     roles = {position: role for role, position in header.roles.items()}
     roles |= dict.fromkeys(header.arms.values(), "reward")
-    numeric = [position for position in roles if roles[position] not in ("arm", *LABELS_OF_ROWS)]
+    numeric = [position for position, role in roles.items() if role not in ("arm", *LABELS_OF_ROWS)]
     marks = {position: decimal_marks(cells[position]) for position in numeric}
     table_marks: set[str] = set().union(*marks.values())
     if has_semicolons and not table_marks:  # Then either mark may be the decimal one.
@@ -157,7 +157,7 @@ def _parsed(cells: pd.DataFrame, header: Header, has_semicolons: bool, out_of: f
         columns[position] = column
 
     table: dict[Any, Any] = {role: columns[position] for role, position in header.roles.items()}
-    table |= {position: cells[position] for position in header.unnamed}
+    table.update(cells[header.unnamed].items())
     if not header.arms:
         return pd.DataFrame(table)
     table.setdefault("task", np.arange(len(cells)))

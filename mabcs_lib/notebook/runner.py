@@ -4,6 +4,7 @@ import argparse
 import ast
 import logging
 import os
+import re
 import sys
 import time
 from contextlib import suppress
@@ -32,7 +33,7 @@ NAMES = ("reference", "instance", "exclude", "category", "currency", "figure_dir
 MOST_AT_ONCE = 4
 INLINE = "module://matplotlib_inline.backend_inline"
 AS_PNG = "--InlineBackend.figure_formats=png"  # Whatever the user's Jupyter is set to: a page cannot show a PDF.
-LONGEST = ("04", "05", "06", "09", "10", "12", "15")  # These start first, so that no core idles at the end.
+LONGEST = re.compile("0[4569]|1[05]")  # These start first, so that no core idles at the end.
 
 
 class Kernel(AsyncKernelManager):
@@ -73,7 +74,7 @@ def main(arguments: list[str] | None = None) -> int:
             (out / notebook.name).with_suffix(".html").unlink(missing_ok=True)
         refuse_repeats("the parameters (for several values, give one list or dict)", [name for name, _ in given.p])
         values = {"figure_dir": str(out / "figures")} | {name: _value(name, text) for name, text in given.p}
-        plan = share_out(values, sorted(chosen, key=lambda path: path.name[:2] not in LONGEST))
+        plan = share_out(values, sorted(chosen, key=lambda path: not LONGEST.match(path.name)))
         if out.resolve() == NOTEBOOKS:
             raise ValueError(f"--out {out} would overwrite the notebooks themselves")
         out.mkdir(parents=True, exist_ok=True)

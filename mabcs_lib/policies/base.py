@@ -90,7 +90,7 @@ class Policy:
         self.sent = np.zeros(len(self.arms), dtype=np.int64)
         self.received = np.zeros_like(self.sent)
         self.reward_sums = np.zeros(len(self.arms))
-        self.unmet_quotas: np.ndarray | None = None  # Noted by `_fill`, for a caller whose rewards come late.
+        self.last_quotas: np.ndarray | int = 0  # Noted by `_fill`, for a caller whose rewards come late.
         self.block_arm = 0  # For a caller that plays a block one pull at a time: its arm,
         self.block_left = 0  # and how much of it is left.
         self.start(**options)
@@ -127,14 +127,12 @@ class Policy:
 
     def _fill(self, quotas: np.ndarray) -> Block | None:
         """The pulls that the cheapest arm under its quota lacks, or None if every quota is met."""
-        if (self.received >= quotas).all():
-            return None
-        self.unmet_quotas = quotas
         is_short = self.sent < quotas
         arm = int(is_short.argmax())  # The first True.
+        self.last_quotas = quotas
         if is_short[arm]:
             return arm, quotas.item(arm) - self.sent.item(arm)
-        return self.least_sent_below(quotas)  # Only if the reward of some pull was lost.
+        return self.least_sent_below(quotas)  # None, unless the reward of some pull was lost.
 
     def statuses(self) -> list[str]:
         """A word or two on each arm. By default, how it stands against the threshold if the means were exact."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..checks import checked_block
+from ..checks import Block, checked_block
 from ..instance import Instance
 from ..policies.base import Policy
 from ..policies.baselines import CSETC, CSTS, CSUCB, FTUCB
@@ -77,16 +77,16 @@ def _reward_sums(instance: Instance, rng: np.random.Generator) -> Draw:
 
 
 def _run_in_python(policy: Policy, draw: Draw, out: np.ndarray, left: int) -> int:
-    used = 0
-    while left and used < len(out):
+    blocks: list[Block] = []
+    while left and len(blocks) < len(out):
         arm, pulls = checked_block(policy.next_block(), policy)
         pulls = min(pulls, left)
         policy.sent[arm] += pulls
         policy.observe(arm, pulls, draw(arm, pulls))
-        out[used] = arm, pulls
-        used += 1
+        blocks.append((arm, pulls))
         left -= pulls
-    return used
+    out[: len(blocks)] = blocks
+    return len(blocks)
 
 
 def _explore_in_rotation(policy: Any, draw: Draw, checkpoints: np.ndarray, table: np.ndarray) -> None:

@@ -180,7 +180,8 @@ def run_function(
         run.counts[arm] += 1
         counts[arm] += 1
         means[arm] = run.sums[arm] / counts[arm]
-        run.out[used] = arm, 1
+        run.out[used, 0] = arm
+        run.out[used, 1] = 1
         used += 1
         if used == min(left, len(run.out)):
             break
@@ -194,7 +195,8 @@ def tally(blocks: ndarray, counts: ndarray, checkpoints: ndarray, table: ndarray
     """Add blocks to `counts`, and fill the row of `table` for each checkpoint that they pass."""
     t = counts.sum()
     row = (checkpoints <= t).sum()
-    for arm, pulls in blocks:
+    for index in range(len(blocks)):
+        arm, pulls = blocks[index, 0], blocks[index, 1]
         while row < len(checkpoints) and checkpoints[row] <= t + pulls:
             for k, count in enumerate(counts):
                 table[row, k] = count

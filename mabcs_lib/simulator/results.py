@@ -83,16 +83,17 @@ class Result:
         """What was solved."""
         return Problem(self.instance, self.constraint, self.horizon)
 
-    def _rows(self, **inner: Any) -> pd.DataFrame:
+    def _rows(self, **inner: Any) -> dict[str, Any]:
         """The columns that number the rows of a table: policy, run and any inner one."""
         levels = {"policy": [policy["label"] for policy in self.policies], "run": range(self.counts.shape[1]), **inner}
-        return pd.MultiIndex.from_product(levels.values(), names=levels).to_frame(index=False)
+        places = np.indices(list(map(len, levels.values()))).reshape(len(levels), -1)
+        return {name: pd.Index(levels[name])[place] for name, place in zip(levels, places, strict=True)}
 
     @cached_property
     def regret(self) -> pd.DataFrame:
         """policy, run, t, cost_regret and quality_regret, at the checkpoints."""
         cost, quality = np.moveaxis(self.curves, 2, 0).reshape(2, -1)
-        return self._rows(t=self.checkpoints).assign(cost_regret=cost, quality_regret=quality)
+        return pd.DataFrame(self._rows(t=self.checkpoints)).assign(cost_regret=cost, quality_regret=quality)
 
     @cached_property
     def final(self) -> pd.DataFrame:
@@ -102,7 +103,7 @@ class Result:
     @cached_property
     def pulls(self) -> pd.DataFrame:
         """policy, run, arm and pulls, with a row for every arm."""
-        return self._rows(arm=self.instance.names).assign(pulls=self.counts.ravel())
+        return pd.DataFrame(self._rows(arm=self.instance.names)).assign(pulls=self.counts.ravel())
 
     @cached_property
     def outcomes(self) -> pd.DataFrame:
@@ -111,7 +112,8 @@ class Result:
         has_regret = self.constraint.solve(self.instance).regret_per_pull.sum(axis=0) > 0
         cost, quality = self.curves[..., -1].reshape(-1, 2).T
         final_arms = self.final_arms.ravel()
-        return self._rows().assign(
+        columns = dict(
+            self._rows(),
             cost_regret=cost,
             quality_regret=quality,
             total_regret=cost + quality,
@@ -120,6 +122,7 @@ class Result:
             final_arm=[self.instance.names[arm] for arm in final_arms],
             wrong_arm=has_regret[final_arms],
         )
+        return pd.DataFrame(columns)
 
     @cached_property
     def yardsticks(self) -> "Result":

@@ -89,8 +89,8 @@ def sweep(
 
     Returns:
         A row a run: `instance` (its key or position), `variant`, `alpha`, `reference` (as text), `threshold`,
-        `cheapest_is_optimal` and `horizon`, then the columns of `Result.outcomes`, and last `luck`, which is the same
-        for cells that have the same random streams.
+        `cheapest_is_optimal`, `horizon` and `luck`, which is the same for cells that have the same random streams; and
+        then the columns of `Result.outcomes`.
     """
     named = list(instances.items() if isinstance(instances, Mapping) else enumerate(_listed("instances", instances)))
     if odd := [key for key, _ in named if not isinstance(plain(key), str | int | float)]:
@@ -110,7 +110,7 @@ def sweep(
     for cell, ((key, _), result) in enumerate(zip(cells, results, strict=True)):
         luck = f"{result.seed}/{cell if independent else SHARED}"
         for outcome in [result, result.yardsticks] if yardsticks else [result]:
-            parts.append(_cell_rows(key, outcome, over_time).assign(luck=luck))
+            parts.append(_cell_rows(key, outcome, over_time, luck))
     table = pd.concat(parts, ignore_index=True).astype({"final_arm": str})
     settings = {
         "instances": [{"key": key, **instance.to_dict()} for key, instance in named],
@@ -125,22 +125,24 @@ def sweep(
     return table
 
 
-def _cell_rows(key: Any, result: Result, over_time: bool) -> pd.DataFrame:
+def _cell_rows(key: Any, result: Result, over_time: bool, luck: str) -> pd.DataFrame:
     rows = result.outcomes
     if over_time:
         rows = rows.drop(columns=REGRETS).merge(result.regret, on=["policy", "run"])
         rows["total_regret"] = rows[REGRETS].sum(axis=1)
-    solution = result.constraint.solve(result.instance)
+    threshold, optimal, *_ = result.constraint.solve(result.instance)
     settings = result.constraint.to_dict()
-    cell = pd.DataFrame({"instance": key}, rows.index).assign(
+    cell = dict(
+        instance=key,
         variant=settings["variant"],
         alpha=settings.get("alpha", math.nan),
         reference=str(settings.get("reference", "")),
-        threshold=solution.threshold,
-        cheapest_is_optimal=solution.optimal == 0,
+        threshold=threshold,
+        cheapest_is_optimal=optimal == 0,
         horizon=result.horizon,
+        luck=luck,
     )
-    return cell.join(rows)
+    return pd.concat([pd.DataFrame(cell, rows.index), rows], axis=1)
 
 
 def _listed(name: str, values: Any) -> list[Any]:
@@ -167,12 +169,12 @@ def _empty_results(problems: list[Problem], recipes: list[Recipe], runs: int, se
     """Results that are yet to be filled, with the checkpoints `kept`, unless they would be too large."""
     runs = whole_number("runs", runs)
     seed = whole_number("seed", seed, 0, math.inf)
-    times = [_checkpoints(problem.horizon, kept) for problem in problems]
-    sizes = [(len(t), len(problem.instance)) for problem, t in zip(problems, times, strict=True)]
+    cells = [(problem, _checkpoints(problem.horizon, kept)) for problem in problems]
+    sizes = [(len(times), len(problem.instance)) for problem, times in cells]
     table_rows = len(recipes) * runs * sum(map(max, sizes))  # A run has a row for each checkpoint, or each arm.
     one_run = max(map(math.prod, sizes))  # While it is played, it has a count for each checkpoint and arm.
     rows = max(table_rows, one_run)
     if rows > MAX_ROWS:
         raise InputError(f"that needs {rows:,} rows, over the limit of {MAX_ROWS:,}: ask for fewer runs or checkpoints")
     described = [{"label": r.label, "policy": r.policy_class.name, "options": r.options} for r in recipes]
-    return [Result.empty(problem, described, runs, seed, t) for problem, t in zip(problems, times, strict=True)]
+    return [Result.empty(problem, described, runs, seed, times) for problem, times in cells]

@@ -82,7 +82,7 @@ def load_results(path: str | Path) -> Result | pd.DataFrame:
     )
     runs = about.get("runs", len(table) // len(about["policies"]))
     result = Result.empty(problem, about["policies"], runs, about["seed"], np.array(about["checkpoints"]))
-    expected = result._rows()  # The file's rows may have been sorted since.
+    expected = pd.DataFrame(result._rows())  # The file's rows may have been sorted since.
     in_order = expected.merge(table, on=["policy", "run"]).drop_duplicates(["policy", "run"])
     if not len(table) == len(in_order) == len(expected) > 0:
         raise ValueError(f"{path} has lost or gained runs since it was saved; filter a result's tables, not its file")

@@ -24,8 +24,9 @@ def answer(switch: Switch) -> dict[str, str]:
 
 def _named(switch: Switch) -> dict[Arm, str]:
     """A note for each model that is shown by name."""
-    in_text = (switch.candidate, switch.verdict.arm, switch.present)
-    models = [model for model in switch.table.index if model in in_text or len(switch.table) <= FEW_MODELS]
+    models = switch.table.index
+    if len(models) > FEW_MODELS:
+        models = models[models.isin([switch.candidate, switch.verdict.arm, switch.present])]
     return {model: "(in use)" if model == switch.present else "" for model in models}
 
 

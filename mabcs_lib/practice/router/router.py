@@ -62,7 +62,7 @@ class Router:
             The arm's name.
         """
         with self._lock:
-            return self.policy.arms[self._server.select(exclude)]
+            return self._server.select(exclude)
 
     def update(self, arm: Arm, reward: float) -> None:
         """Report one reward, at any time and in any order. One that was never selected counts too.
@@ -111,8 +111,8 @@ class Router:
             trials, means = self.received.copy(), self.means
             pulls = np.maximum(self.sent, trials)
         # Loaded trials say nothing of the share of pulls that is answered.
-        at_start = pd.Series({arm: self._server.loaded.get(arm, NOT_LOADED)[0] for arm in self.arms})
-        origin = Origin(pulls - at_start, trials - at_start, is_live=True, has_evidence=at_start.any())
+        at_start = [self._server.loaded.get(arm, NOT_LOADED)[0] for arm in self.arms]
+        origin = Origin(pulls - at_start, trials - at_start, is_live=True, has_evidence=any(at_start))
         draws = partial(beta_draws, trials, means)
         return Verdict(self.arms, self.costs, trials, means, self.constraint, delta, draws, origin)
 

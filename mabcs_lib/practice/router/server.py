@@ -25,6 +25,7 @@ CHECK_EVERY = 16  # Requests between tries of another arm while nothing at all i
 STUCK_LEAD = 100  # A lead over all other arms together that no even spread of opening pulls would give.
 MOST_STRETCH = 10  # Where few pulls are answered, a block is stretched to bring its rewards, by at most this factor.
 LONGEST_BLOCK = 200  # A late reward must not have to wait out a long block.
+NAME = (str, int, np.integer)
 KNOWN = 1e12  # A count that leaves no doubt.
 NOTHING = 1e-9  # A mean that takes an arm out of the running.
 RISK = 0.01  # That of CS-LUCB, which serves while the rule cannot.
@@ -46,8 +47,7 @@ class Server:
 
     def position(self, name: Arm) -> int | None:
         """The position of a named arm, or None for one that is retired or comes after the reference."""
-        is_name = isinstance(name, (str, int, np.integer))
-        if not is_name or (name not in self.policy.offered_costs and name not in self.loaded):
+        if not isinstance(name, NAME) or (name not in self.policy.offered_costs and name not in self.loaded):
             raise ValueError(f"arm {shown(name)} is not one that this policy knows; it plays {list(self.policy.arms)}")
         return self.positions.get(name)
 
@@ -64,8 +64,9 @@ class Server:
         else:
             self.traffic.answer(arm)
 
-    def select(self, exclude: Any) -> int:
+    def select(self, exclude: Any) -> Arm:
         """See `Router.select`."""
+        policy = self.policy
         traffic = self.traffic
         excluded = set() if exclude is None else self._excluded(exclude)
         for arm in traffic.review():
@@ -79,13 +80,13 @@ class Server:
         else:
             others_remain = len(silent) + len(excluded) < len(self.positions)
             self.barred = excluded.union(silent) if silent and others_remain else excluded
-            if self.reference in excluded and not self.policy.received[self.reference]:
+            if self.reference in excluded and not policy.received[self.reference]:
                 arm = self._without_reference()
             else:
                 arm = self._from_rule(keep_block=not excluded)
-        self.policy.sent[arm] += 1
+        policy.sent[arm] += 1
         traffic.send(arm)
-        return arm
+        return policy.arms[arm]
 
     def _excluded(self, exclude: Any) -> set[int]:
         excluded = {arm for name in one_or_many(exclude) if (arm := self.position(name)) is not None}
@@ -138,7 +139,7 @@ class Server:
         return usable
 
     def _least_sent(self, among: np.ndarray) -> int:
-        return int(np.where(among, self.policy.sent, np.inf).argmin())
+        return best_looking(-self.policy.sent, among)
 
     def _stand_in(self, usable: np.ndarray) -> int:
         """The usable arm that looks optimal, or the best of them if none looks feasible."""
@@ -158,9 +159,9 @@ class Server:
             return policy.next_block()
         if type(policy).next_block is IndexPolicy.next_block:
             return self._consult(policy)
-        policy.unmet_quotas = None
+        policy.last_quotas = 0
         block = policy.next_block()
-        return block if policy.unmet_quotas is None else self._fill(policy.unmet_quotas)
+        return self._fill(policy.last_quotas) if (policy.received < policy.last_quotas).any() else block
 
     def _fill(self, quotas: np.ndarray) -> Block:
         """Meet the quotas by pulls sent, and then wait for their rewards."""

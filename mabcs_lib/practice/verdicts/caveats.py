@@ -77,7 +77,7 @@ def _shares_differ(parts: ndarray, wholes: ndarray, least: float) -> bool:
 
 def _routing(rewards: pd.DataFrame, arms: Sequence[Arm]) -> Iterator[Caveat]:
     """Requests may have been routed by their kind."""
-    counts = rewards[rewards["arm"].isin(arms)].groupby(["category", "arm"]).size().unstack(fill_value=0)
+    counts = rewards.groupby(["category", "arm"]).size().unstack(fill_value=0)[list(arms)]
     totals = counts.sum()
     shares = counts / totals
     for category, row in shares[shares.max(axis=1) > LEAST_GAP_IN_TRAFFIC].iterrows():  # No other can differ.
@@ -92,6 +92,8 @@ def _routing(rewards: pd.DataFrame, arms: Sequence[Arm]) -> Iterator[Caveat]:
 
 def _ungraded(origin: Origin, arms: Sequence[Arm]) -> Iterator[Caveat]:
     """Rewards that are missing may be the bad ones."""
+    if np.sum(origin.rows - origin.graded) == 0:  # The usual case, quickly.
+        return
     counts = pd.DataFrame({"rows": origin.rows, "graded": origin.graded}, list(arms)).query("rows > 0")
     rows, graded = counts.to_numpy().T
     if all(graded == rows):

@@ -67,11 +67,11 @@ class Tasks:
 
     def __init__(self, table: pd.DataFrame, arms: Sequence[Arm]) -> None:
         table = table.assign(arm=pd.Index(arms).get_indexer(table["arm"]))
-        self.table = table[table["arm"] >= 0].sort_values("arm", kind="stable")
-        self.numbers, distinct = pd.factorize(self.table["task"].to_numpy())
+        self.table = table = table.query("arm >= 0").sort_values("arm", kind="stable")
+        self.numbers, distinct = pd.factorize(table["task"])
         self.total = len(distinct)
-        self.rewards = self.table["reward"].to_numpy()
-        self.starts = self.table["arm"].searchsorted(np.arange(len(arms) + 1))
+        self.rewards = table["reward"].to_numpy()
+        self.starts = table["arm"].searchsorted(np.arange(len(arms) + 1))
         self.counts = np.diff(self.starts)
 
     def of_arm(self, arm: int) -> ndarray:

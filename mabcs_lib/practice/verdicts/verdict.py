@@ -186,10 +186,9 @@ class Verdict:
 
     def _needed_for(self, goal: Callable[[np.ndarray, np.ndarray], bool]) -> float:
         """The fewest trials of each arm at which a goal, judged by `safe` and `ruled_out`, would be met."""
-        keeps_more = not self.certain  # What has been run already is not undone.
 
         def is_enough(trials: int) -> bool:
-            return goal(*self._test.if_each_had(trials, keeps_more))
+            return goal(*self._test.if_each_had(trials, keeps_more=not self.certain))  # What was run is not undone.
 
         if self.withheld or not is_enough(MAX_HORIZON):
             return math.inf
