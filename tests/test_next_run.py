@@ -81,6 +81,13 @@ def test_the_one_look_loss_keeps_its_risk_where_failures_are_few_and_one_sided()
     assert too_low == [0, 1, 2]
 
 
+def test_a_worst_loss_goes_by_the_arms_name():
+    verdict = mabcs.decide(SWE, mabcs.KnownReference(SONNET))
+    assert verdict.worst_loss(GEMINI) == pytest.approx(0.0576, abs=1e-4)
+    with pytest.raises(ValueError, match="'medium' is none of"):
+        verdict.worst_loss("medium")
+
+
 def test_without_a_rival_the_one_look_loss_is_the_worst_loss():
     assert mabcs.decide(SWE, FIVE_POINTS).table["one_look_loss"].iloc[-1] == 0
     assert mabcs.decide(sheet([0.5, 1]), mabcs.SubsidizedBest(0)).table["one_look_loss"].tolist() == [0]
@@ -90,7 +97,7 @@ def test_without_a_rival_the_one_look_loss_is_the_worst_loss():
 def test_next_runs_match_the_reference():
     verdict = mabcs.decide(SWE, mabcs.KnownReference(SONNET, 0.05))
     assert run_of(verdict) == {GEMINI: 72, SONNET: 72}
-    assert f"72 of {GEMINI}; 72 of {SONNET}. Roughly 570 shared tasks" in words(verdict)
+    assert f"72 of {GEMINI}; 72 of {SONNET}. If each had about 570 in all" in words(verdict)
     assert "the margin is 5%" in words(verdict)
     verdict = mabcs.decide(SWE, FIVE_POINTS)
     assert run_of(verdict) == {GEMINI: 500, OPUS: 500}
