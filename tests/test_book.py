@@ -177,6 +177,10 @@ def test_an_entry_has_defaults_types_links_and_its_whole_result(built):
     assert "Type:" not in words(html(built, "api"))  # A property's first words are not taken for its type.
 
 
+def test_the_api_page_shows_no_tuning_constant_and_no_inner_part_of_a_verdict(built):
+    assert not re.findall(r"\b(_draws|plan|server|GROWTH|CAUTION|LEAST_PRICE)\b", words(html(built, "api")))
+
+
 def test_the_api_page_names_each_policy_and_its_options(built):
     for name, policy in mabcs.policies.BUILT_IN.items():
         assert f'Name: "{name}"' in words(entry(built, f"policies.{policy.__name__}"))
@@ -254,7 +258,7 @@ def visit(browser, built):
     page.close()
 
 
-@pytest.mark.parametrize(("side", "link"), [("primary", "Beyond PE-CS"), ("secondary", "Which policy to use")])
+@pytest.mark.parametrize(("side", "link"), [("primary", "Beyond PE-CS"), ("secondary", "The theorem")])
 def test_both_menus_open_on_a_phone(visit, side, link):
     page = visit("14_a_guarantee", PHONE)
     page.locator(f".{side}-toggle:visible").click()
@@ -374,7 +378,7 @@ def test_the_hints_follow_a_resize_and_an_opened_solution(visit):
         assert [each for each in shown if each["hinted"] != each["cut"]] == []
         return [each["kind"] for each in shown if each["hinted"]]
 
-    page = visit("14_a_guarantee", LAPTOP)
+    page = visit("09_beyond_pe_cs", LAPTOP)
     assert hinted() == []
     page.set_viewport_size({"width": 280, "height": 800})  # So narrow that an inline formula is cut too.
     folded = hinted()
@@ -386,7 +390,7 @@ def test_the_hints_follow_a_resize_and_an_opened_solution(visit):
 
 
 def test_the_findings_links_are_on_a_phones_screen(visit):
-    links = visit("00_start_here", PHONE).locator("#findings td a")
+    links = visit("00_start_here", PHONE).locator("#findings li a")
     assert max(links.evaluate_all("all => all.map(link => link.getBoundingClientRect().right)")) <= PHONE
 
 

@@ -103,12 +103,17 @@ def test_it_is_served_saved_and_loaded():
         new_policy(my_ucb, THREE_ARMS, BEST, None)
 
 
-@pytest.mark.parametrize(
-    ("body", "shown"), [("3 * (seen.t > 2000)", "3"), ("-1", "-1"), ("0.0", "0.0"), ("np.max(seen.means >= 0)", "True")]
-)
+@pytest.mark.parametrize(("body", "shown"), [("3 * (seen.t > 2000)", "3"), ("-1", "-1"), ("0.0", "0.0")])
 def test_a_position_that_is_no_arm_is_named(body, shown):
     wrong, _ = without_a_file(f"def wrong(seen, rng): return {body}", "wrong")
     with pytest.raises(ValueError, match=f"wrong must return a position.* 0 to 2, not {shown}$"):
+        mabcs.simulate(THREE_ARMS, BEST, wrong, 5000, 1)
+
+
+@pytest.mark.parametrize("body", ["np.max(seen.means >= seen.g * seen.means.max())", "seen.t > 9"])
+def test_a_boolean_is_no_position(body):
+    wrong, _ = without_a_file(f"def wrong(seen, rng): return {body}", "wrong")
+    with pytest.raises(ValueError, match=r"not a boolean; np\.argmax"):
         mabcs.simulate(THREE_ARMS, BEST, wrong, 5000, 1)
 
 

@@ -72,6 +72,18 @@ def test_a_very_long_name_is_shortened():
         assert figure.axes[0].get_position().width > 0.3
 
 
+@pytest.mark.filterwarnings("ignore:Glyph")
+@pytest.mark.parametrize("names", [["x" * 40 + middle + "y" * 40 for middle in "12"], ["通义", "千问"]])
+def test_names_that_would_look_alike_are_numbered(names):
+    labels = plots.arms(mabcs.Instance([0.5, 0.8], [1, 2], names), NEAR_BEST).axes[0].get_yticklabels()
+    assert [label.get_text()[:3] for label in labels] == ["1. ", "2. "]
+
+
+def test_a_legend_has_only_the_marks_that_are_drawn():
+    undecided = mabcs.decide(mabcs.Instance([0.8, 0.85], [1, 2], trials=[9, 9]), NEAR_BEST)
+    assert not {"optimal", "ruled out"} & {text.get_text() for text in plots.verdict(undecided).legends[0].texts}
+
+
 def test_spare_colours_stand_out_from_the_grid_and_from_each_other():
     spare = palette("abcde").values()
     colours = [to_rgb(colour) for colour in (sns.axes_style("whitegrid")["grid.color"], *spare)]

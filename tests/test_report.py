@@ -10,7 +10,7 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT
+from helpers import ROOT, colliding_labels
 from IPython.core.interactiveshell import InteractiveShell
 
 import mabcs_lib as mabcs
@@ -71,9 +71,17 @@ def said(switch):
         ),
         ({"alpha": 1 / 90}, "Not yet", "no run may settle it"),
         ({"alpha": 0.001}, "No: nothing cheaper than current is good enough", "Nothing."),
-        ({"reference": "poor"}, "No: nothing cheaper than poor", "cost more than the one in use are left out"),
+        (
+            {"reference": "poor"},
+            "poor is already the cheapest: no cheaper model was tested",
+            "cost more than the one in use are left out",
+        ),
         ({"reference": None}, "Yes: switch from current to cheap", "No model in use was named"),
-        ({"threshold": 0.99}, "No: nothing cheaper", "The model in use fails"),
+        (
+            {"threshold": 0.99},
+            "The model in use, current, fails this evaluation, and so does every other",
+            "scored 90.0",
+        ),
         ({"threshold": 0.8}, "Yes: switch from current to cheap", "against 80.0 required"),
     ],
 )
@@ -86,8 +94,8 @@ def test_each_kind_of_answer(parameters, start, later, switch_on):
 def test_losses_have_one_unit(switch_on):
     in_points, in_per_cent = (switch_on(log_of(USUAL), points=points) for points in (3, None))
     assert "losing 3 points at most" in said(in_points) and "points" not in said(in_per_cent)
-    assert exhibits.scores(in_points).loc["cheap", "loss seen"] == "1 points"
-    assert exhibits.scores(in_per_cent).loc["cheap", "loss seen"] == "1.11%"
+    assert exhibits.scores(in_points).loc["2. cheap", "loss seen"] == "1 points"
+    assert exhibits.scores(in_per_cent).loc["2. cheap", "loss seen"] == "1.11%"
     (ax,) = exhibits.figure(in_points).axes
     assert ax.lines[0].get_ydata()[0] == pytest.approx(0.03) and ax.get_ylabel().endswith("points")
 
@@ -101,6 +109,38 @@ def test_a_model_that_ran_only_the_easy_tasks_gets_no_answer_and_no_mark(column,
     assert said(switch).startswith("We cannot tell") and "save" not in said(switch)
     assert exhibits.next_run(switch) is None
     assert "the candidate" not in [text.get_text() for text in exhibits.figure(switch).axes[0].get_legend().texts]
+    assert set(switch.table["status"]) == {"open"}
+    assert switch.table[["loss", "worst_loss", "chance", "chance_feasible"]].isna().all(axis=None)
+
+
+@pytest.mark.parametrize("columns", [None, {"task": "task_id"}])
+def test_models_that_shared_no_task_are_told_to_run_the_same_ones(columns, switch_on):
+    log = log_of({"cheap": TASK[:345] % 30 > 0, "current": TASK[:600] % 5 > 0}).assign(task_id=range(945))
+    switch = switch_on(log, columns)
+    assert "The models shared no task" in exhibits.answer(switch)["text/plain"]
+    assert wording.next_step(switch).startswith("Run the models on the same tasks")
+    assert not re.search("are fair|the shared tasks", said(switch))
+
+
+def test_a_fully_paired_file_has_no_warning_under_a_threshold(switch_on):
+    assert wording.warnings(switch_on(log_of(USUAL), threshold=0.8)) == []
+
+
+def test_the_model_in_use_loses_nothing_against_itself(switch_on):
+    close = log_of(USUAL | {"cheap": (TASK >= 230) | (TASK < 10)})
+    assert exhibits.scores(switch_on(close, reference=None)).loc["3. current", "loss at worst"] == "0%"
+
+
+@pytest.mark.parametrize("costs", [(0.002, 0.06), (0.0021, 0.0023), (1e-5, 9e-5), (1e-5, 900), (0, 12_000)])
+def test_the_labels_of_the_cost_axis_never_overlap(costs, switch_on):
+    log = log_of({"cheap": USUAL["cheap"], "current": USUAL["current"]}).drop(columns="cost")
+    arms = mabcs.Instance.from_frame(log, costs=dict(zip(["cheap", "current"], costs, strict=True)))
+    switch = Switch(switch_on(log_of(USUAL)).own._replace(arms=arms), "current")
+    for figure in (exhibits.figure(switch), plots.frontier(arms, mabcs.SubsidizedBest(0.1))):
+        assert colliding_labels(figure) == []
+        low, high = figure.axes[0].get_xlim()
+        assert sum(low <= place <= high for place in figure.axes[0].get_xticks()) >= 2
+        plt.close(figure)
 
 
 MEANS = pd.DataFrame({"arm": ["cheap", "current"], "mean": [0.95, 0.65], "trials": [189, 400], "cost": [1, 2]})
@@ -137,16 +177,21 @@ def test_a_dozen_tasks_are_too_few_for_a_no(switch_on):
 def test_a_model_in_use_that_fails_a_threshold_is_told_so_with_the_other_at_its_price(switch_on):
     log = log_of({"current": TASK % 5 < 3, "other": TASK % 20 < 17}).assign(cost=0.001)
     text = " ".join(exhibits.answer(switch_on(log, threshold=0.75))["text/plain"].split())
-    assert "model in use fails this evaluation: it scored 60.0" in text and "is other. It scored 85.0" in text
+    assert text.startswith("The model in use, current, fails this evaluation, but other looks good enough.")
+    assert "scored 60.0 out of 100, and 75 is required" in text
 
 
 def test_a_category_that_is_clearly_over_the_margin_is_beside_the_answer(switch_on):
-    kinds = np.select([TASK < 73, TASK < 75], ["legal", "tiny"], "")
+    kinds = np.select([TASK < 73, TASK < 75], ["Legal", "tiny"], "")
+    kinds[40:73] = "legal"
     current = (TASK >= 73) | (TASK < 64)
     switch = switch_on(log_of({"cheap": (TASK >= 75) | (TASK < 17), "current": current}, category=kinds))
     headline, warning = exhibits.answer(switch)["text/plain"].splitlines()
-    assert headline.startswith("Yes") and warning.endswith("more than is allowed: 73.4% in legal (73 tasks).")
-    assert exhibits.categories(switch)["tasks"].to_dict() == {"tiny": "2", "legal": "73", "(blank)": "1,925"}
+    assert headline.startswith("Yes") and warning.endswith("more than is allowed: 73.4% in Legal (73 tasks).")
+    table = exhibits.categories(switch)
+    assert list(table["tasks"].items()) == [("Legal", "73"), ("(blank)", "1,925"), ("tiny", "2")]
+    assert table["range"]["tiny"] == "too few tasks"
+    assert wording.next_step(switch) == "If you switch, keep these on current: Legal."
 
 
 @pytest.mark.parametrize("is_paired", [True, False])
@@ -219,7 +264,7 @@ def test_the_command_writes_a_page_that_opens_with_its_answer_and_a_failure_leav
     status, written = write_report(tmp_path, instance=tmp_path / "my.csv", **settings)
     text, html = words_of(written), written.read_text(encoding="utf-8")
     assert status == 0 and text.startswith("Yes: switch from current to mini ($0.15).")
-    parts = ["save $1,000 a month", names[0], "&lt;hard&gt; 5 points", str(date.today())]
+    parts = ["save $1,000 a month", names[0], "&lt;hard&gt; 400 5 points", str(date.today())]
     places = [text.index(part) for part in parts]
     assert places == sorted(places) and len(text.split()) < 600
     assert not re.search(rf'(src|href)="(?!data:)|<script|<link|Warning:.*Glyph|import |{tmp_path}', html)
@@ -250,6 +295,21 @@ def test_six_long_names_fit_a_phone_and_one_sheet_of_paper(browser, tmp_path):
     tab.emulate_media(media="print")
     tab.set_viewport_size({"width": 703, "height": 1030})  # A4 within its margins.
     assert max(tab.locator("table").evaluate_all("all => all.map(table => table.offsetWidth)")) <= 703 / 2
+
+
+def test_two_hundred_models_fit_one_sheet_whatever_figures_jupyter_is_set_to(browser, tmp_path, monkeypatch):
+    profile = tmp_path / "ipython" / "profile_default"
+    profile.mkdir(parents=True)
+    (profile / "ipython_kernel_config.py").write_text("c.InlineBackend.figure_formats = {'pdf'}")
+    monkeypatch.setenv("IPYTHONDIR", str(profile.parent))
+    rng = np.random.default_rng(0)
+    log = log_of({f"model {number}": rng.random(60) < 0.8 for number in range(200)}, category=TASK % 4)
+    log.to_csv(tmp_path / "my.csv", index=False)
+    _, written = write_report(tmp_path, instance=tmp_path / "my.csv", alpha=0.01)
+    tab = browser.new_page()
+    tab.goto(written.as_uri())
+    assert tab.locator("img").count() == 1 and "The table has 10 of the" in words_of(written)
+    assert len(re.findall(rb"/Type /Page\b", tab.pdf(format="A4"))) == 1
 
 
 def test_the_committed_report_is_short_and_undated_and_every_notebook_makes_a_page(tmp_path):

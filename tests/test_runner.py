@@ -115,6 +115,11 @@ def test_the_users_shell_and_kernels_do_not_change_a_run(shelf, monkeypatch):
     assert os.environ["MPLBACKEND"] == "Agg"
 
 
+def test_a_notebook_runs_where_zeromq_has_no_curve(shelf, monkeypatch):
+    monkeypatch.setattr(runner.zmq, "has", lambda capability: False)
+    assert run_cells(shelf, "1")[0] == 0
+
+
 def test_a_kernel_that_is_done_is_not_interrupted(shelf, monkeypatch):
     signals = []
     monkeypatch.setattr(os, "killpg", lambda group, number: signals.append(number))

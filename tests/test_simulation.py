@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import time
@@ -284,6 +285,23 @@ run(1e10)
     for worker in left:
         worker.kill()
     assert len(workers) == 2 and left == []
+
+
+def test_joblibs_multiprocessing_back_end_gives_identical_results():
+    with joblib.parallel_config(backend="multiprocessing"):
+        table = small_sweep(n_jobs=2)
+    assert_frame_equal(table, small_sweep(n_jobs=1))
+
+
+def test_the_bars_clock_moves_during_one_long_step_and_gives_no_estimate(capsys):
+    class Slow(mabcs.Policy):
+        def next_block(self):
+            time.sleep(2.5)
+            return 0, 1
+
+    simulate(THREE_ARMS, BEST, Slow, 1, runs=1, progress=True)
+    shown = "".join(capsys.readouterr())
+    assert len(set(re.findall(r"0%\|.*?\[(\d\d:\d\d)\]", shown))) > 1 and "<" not in shown
 
 
 def test_intervals_match_the_normal_approximation():
