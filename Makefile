@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed
-SWEEPS := $(wildcard notebooks/06_* notebooks/09_* notebooks/14_* notebooks/15_*)
+# The longest checks go first, so that no core idles at the end.
+LONGEST := $(wildcard notebooks/06_* notebooks/09_*)
 # The notebooks that `make refresh` reruns, as in `make refresh NOTEBOOKS="04 10"`. Empty is all.
 NOTEBOOKS ?=
 # A notebook's cells must stay together in one worker, hence loadfile.
 PYTEST := $(BIN)/pytest --nbval --nbval-current-env --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: run test test-sweeps test-install bench lab refresh html
+.PHONY: run test test-install bench lab refresh html
 
 run: $(READY)
 	$(BIN)/python -m mabcs_lib --out out
@@ -16,10 +17,7 @@ test: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(PYTEST) tests $(filter-out $(SWEEPS),$(wildcard notebooks/*.ipynb))
-
-test-sweeps: $(READY)
-	$(PYTEST) $(SWEEPS)
+	$(PYTEST) $(LONGEST) tests $(filter-out $(LONGEST),$(wildcard notebooks/*.ipynb))
 
 test-install: $(READY)
 	$(BIN)/pytest -m install --numprocesses 2 --maxschedchunk 1

@@ -1,6 +1,8 @@
 """Notebooks after a reader's edit: other parameters, a file of their own, and cells that are run again."""
 
 import re
+import subprocess
+import sys
 
 import nbformat
 import pandas as pd
@@ -86,22 +88,23 @@ def test_routing_takes_the_files_size_and_exclusions_and_claims_no_gain_over_an_
 
 
 def test_a_readers_rule_gets_a_pdf_that_journals_take_and_a_table_with_intervals(tmp_path):
-    """With its first rule changed, a Greek label, a long one, and `figure_dir` set only at the end."""
+    """With one rule changed and one renamed, a Greek label, a long one, and `figure_dir` set only at the end."""
     folder = tmp_path / "new"
-    labelled = f'mabcs.with_options(epsilon_greedy, "ε-greedy"), mabcs.with_options("cs-ts", "{"long_name " * 4}")'
+    labelled = f'mabcs.with_options(my_greedy, "ε-greedy"), mabcs.with_options("cs-ts", "{"long_name " * 4}")'
     checked = "\nbox = column.legends[0].get_window_extent()\nassert 0 <= box.x0 and box.x1 <= column.bbox.x1"
     edits = [
         ("np.minimum(seen.means + np.sqrt(2 *", "np.minimum(seen.means + np.sqrt(0.1 *"),
-        ("policies = [epsilon_greedy,", f"policies = [epsilon_greedy, {labelled},"),
-        ("colours = plots.palette", f"figure_dir = {str(folder)!r}\ncolours = plots.palette"),
-        ('show(column, "17_column_width")', f'show(column, "17_column_width"){checked}'),
+        ("def epsilon_greedy(", "def my_greedy("),
+        ("policies = [epsilon_greedy,", f"policies = [my_greedy, {labelled},"),
+        ("looks = plots.looks", f"figure_dir = {str(folder)!r}\nlooks = plots.looks"),
+        ('"17_column_width", bands)', f'"17_column_width", bands){checked}'),
     ]
     text = printed("17", edits=edits, instance="goodreads", horizon="2e3", runs=3)
     assert re.search(r"alike on the first \d{1,3} of", text)
     pdf = (folder / "17_column_width.pdf").read_bytes()
     assert b"/Type3" not in pdf and b"/MediaBox [ 0 0 237.6 " in pdf
     latex = (folder / "17_regret.tex").read_text(encoding="ascii")
-    assert re.search(r"epsilon\\_greedy & [\d,]+ \[[\d,]+, [\d,]+\]", latex) and r"$\epsilon$-greedy &" in latex
+    assert re.search(r"my\\_greedy & [\d,]+ \[[\d,]+, [\d,]+\]", latex) and r"$\epsilon$-greedy &" in latex
 
 
 YOURS = """
@@ -161,6 +164,57 @@ def test_after_a_bad_file_or_bad_parameters_run_all_shows_nothing_of_the_last_fi
     good, bad_file, good_again, bad_parameters = map(shown_by, batched(cells, len(others) + 1))
     assert "former" in good and good_again == good
     assert not re.search("former|Figure|cs-imed", bad_file + bad_parameters)
+
+
+@pytest.mark.parametrize("number", ["10", "13", "17"])
+def test_after_a_bad_file_the_last_error_names_the_cause(number):
+    first, *others = sources_of(number)
+    cells = on_one_kernel([f"{first}\ninstance = 'bad.csv'\nhorizon = runs = 9", *others])
+    *_, (last,) = (output.traceback for cell in cells for output in cell.outputs if output.output_type == "error")
+    assert "Scroll up" in last and "'bad.csv' is not a file" in last
+
+
+ENDLESS = """
+@mabcs.compiled_policy
+def endless(seen, rng):
+    while seen.t > 0:
+        pass
+    return 0
+
+threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
+mabcs.simulate(mabcs.toy_instance(0.6), mabcs.SubsidizedBest(0.1), endless, 100)
+"""
+
+
+def test_stop_ends_an_endless_or_a_compiling_rule_and_each_slip_is_one_line():
+    slips = [
+        ENDLESS,
+        ENDLESS.replace("while seen.t > 0", "if np.sort(seen.means)[0] > 0").replace("0.5,", "0.2,"),
+        "mabcs.simulate(mabcs.toy_instance(0.6), mabcs.SubsidizedBest(0.1), ['pe-cs', 'cs-ts'], 1e6, runs=200_000)",
+    ]
+    _, _, *cells = on_one_kernel([sources_of("17")[0], f"import os, signal, threading\n{sources_of('17')[1]}", *slips])
+    stopped, stopped_compiling, (refused,) = (cell.outputs[-1].traceback for cell in cells)
+    assert stopped == stopped_compiling == ["Interrupted."] and "fewer runs" in refused
+
+
+def test_a_short_run_of_the_headline_says_so_and_counts_its_wrong_endings():
+    text = printed("04", horizon=100_000, runs=2, alphas=[0.1])
+    assert text.startswith("This is not the default run: horizon = 100000, runs = 2, alphas = [0.1].")
+    assert "end on a wrong arm is: PE-CS 100%" in text
+
+
+def test_the_recipes_that_redraw_a_figure_and_gather_a_grid(tmp_path):
+    for folder in ("figures", "notebooks"):
+        (tmp_path / folder).symlink_to(ROOT / folder)
+    prose = "".join(cell.source for cell in nbformat.read(ROOT / "notebooks" / "04_movielens.ipynb", 4).cells)
+    redraw, gather = re.findall("```python\n(.*?)```", prose, re.DOTALL)
+    script = f"{redraw}\nassert len(ax.lines) == 4\n{gather}\ngrid.to_csv('grid.csv')"
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    assert (tmp_path / "cost_regret.pdf").exists()
+    grid = pd.read_csv(tmp_path / "grid.csv").pivot_table("mean", ["t", "alpha"], "policy", aggfunc="sum")
+    direct = mabcs.simulate(mabcs.load_instance("movielens"), mabcs.SubsidizedBest(0.2), "pe-cs", 100_000, runs=5)
+    assert grid.shape == (4, 4)
+    assert grid["pe-cs"][100_000, 0.2] == pytest.approx(direct.summary()["total_regret"].item(), rel=1e-5)
 
 
 def test_a_refused_alpha_shows_no_old_result_and_a_readers_variables_stay():

@@ -1,15 +1,17 @@
 """What nbval cannot see in the committed notebooks, and the documents that quote them."""
 
+import ast
 import re
 import subprocess
 import sys
 from itertools import pairwise
 
 import nbformat
+import pandas as pd
 import papermill
 import pytest
 import yaml
-from helpers import ROOT
+from helpers import ROOT, reference_cases
 
 import mabcs_lib as mabcs
 
@@ -72,9 +74,8 @@ def test_papermill_sees_every_parameter(path):
 
 @every_notebook
 def test_links_between_notebooks_lead_somewhere(path):
-    assert set(re.findall(r"\]\((\S+?)\)", prose(path.name))) <= PLACES
+    assert set(re.findall(r"\]\((?!https:)(\S+?)\)", prose(path.name))) <= PLACES
     assert path.name in README
-    assert path == PATHS[0] or path.name in prose(PATHS[0].name)
 
 
 @every_notebook
@@ -143,15 +144,41 @@ def test_a_notebook_ends_with_a_link_to_the_next_number(path, following):
     assert re.findall(r"\]\((\w+\.ipynb)", ending)[:1] == [following.name]
 
 
-@pytest.mark.parametrize(
-    ("document", "heading", "listed"),
-    [(README, "Notebooks", PATHS), (prose(PATHS[0].name), "Where to find what", PATHS[1:])],
-    ids=["README", "00"],
-)
-def test_the_contents_are_in_number_order(document, heading, listed):
-    section = document.split(f"## {heading}\n")[1].split("\n## ")[0]
-    table = "\n".join(line for line in section.splitlines() if line.startswith("|"))
-    assert re.findall(r"(\w+\.ipynb)\)", table) == [path.name for path in listed]
+def section(document, heading):
+    return document.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+
+
+def test_the_readme_is_short_and_lists_the_notebooks_in_order():
+    assert len(README.split()) <= 1100
+    assert re.findall(r"(\w+\.ipynb)\)", section(README, "Notebooks")) == [path.name for path in PATHS]
+
+
+def test_each_figure_has_its_table_and_is_listed():
+    folder = ROOT / "figures"
+    names = sorted(path.stem for path in folder.glob("*.png"))
+    listed = re.findall(r"\]\((\S+)\.png\) \| \[CSV\]\(\1\.csv\)", (folder / "README.md").read_text(encoding="utf-8"))
+    assert names == sorted(path.stem for path in folder.glob("*.csv")) == sorted(listed)
+    assert all(len(pd.read_csv(folder / f"{name}.csv")) for name in names)
+    assert sum(path.stat().st_size for path in folder.glob("*.csv")) < 3e6
+
+
+@every_notebook
+def test_a_rerun_is_compared_with_the_notebooks_own_defaults(path):
+    parameters, set_up, *_ = cells(path.name)
+    defaults = {line.targets[0].id: ast.literal_eval(line.value) for line in ast.parse(parameters.source).body}
+    calls = [node for node in ast.walk(ast.parse(set_up.source)) if ast.unparse(node).startswith("note_changes(")]
+    noted = {keyword.arg: ast.literal_eval(keyword.value) for keyword in calls[-1].keywords} if calls else {}
+    expected = {name: value for name, value in defaults.items() if name not in ("figure_dir", "columns", "encoding")}
+    assert noted == ({} if path.name[:2] in ("13", "16") else expected)  # Those two are about the reader's own file.
+
+
+@every_notebook
+def test_a_tables_rows_go_by_name_and_none_holds_nan(path):
+    for output in outputs(path.name):
+        table = output.get("data", {}).get("text/html", "")
+        labels = re.findall(r"<tr>\s*<th>(\d+)</th>\s*<td", table)
+        index_name = re.search(r"<tr>\s*<th>[^<]+</th>(\s*<th></th>)+\s*</tr>\s*</thead>", table)
+        assert "NaN" not in table and (index_name or not labels)
 
 
 def outputs_under(name, anchor):
@@ -164,16 +191,30 @@ def outputs_under(name, anchor):
     return [output for cell in code[:2] for output in cell.outputs]
 
 
-@pytest.mark.parametrize("document", [prose(PATHS[0].name), README], ids=["00", "README"])
-def test_findings_are_quoted_from_committed_outputs(document):
-    findings = document.split("## Findings\n")[1].split("\n## ")[0]
-    rows = [line for line in findings.splitlines() if line.startswith("|") and ".ipynb" in line]
-    assert rows
-    for row in rows:
-        assert "“" in row
-        ((source, section),) = re.findall(r"(\w+\.ipynb)#([^)]+)", row)
-        printed = " ".join("".join(output.get("text", "") for output in outputs_under(source, section)).split())
-        assert [quote for quote in re.findall("“(.*?)”", row) if quote not in printed] == []
+def numbers_in(text):
+    return set(re.findall(r"\d+(?:[.,]\d+)*%?", text))
+
+
+FINDINGS = {
+    "00": section(prose(PATHS[0].name), "Findings"),
+    "README": section(README, "Findings") + section(README, "Beyond the paper").split("\n\nCan you")[0],
+}
+
+
+@pytest.mark.parametrize("findings", FINDINGS.values(), ids=FINDINGS)
+def test_the_numbers_of_a_finding_are_printed_where_it_links_to(findings):
+    checked = 0
+    for finding in findings.split("\n- ")[1:]:
+        places = re.findall(r"(\w+\.ipynb)#([^)]+)", finding)
+        printed = "".join(output.get("text", "") for place in places for output in outputs_under(*place))
+        claimed = numbers_in(re.sub(r"\[[^\]]*\]\([^)]*\)", "", finding))
+        assert claimed <= numbers_in(printed), finding
+        checked += len(claimed)
+    assert checked >= 8
+
+
+def test_the_readme_counts_the_runs_that_match_the_authors_code():
+    assert f"all {len(reference_cases('traces.json'))} recorded runs" in README
 
 
 def python_block(document):
@@ -183,9 +224,11 @@ def python_block(document):
 def test_the_readme_example_runs_and_its_links_exist(tmp_path):
     run = subprocess.run([sys.executable, "-c", python_block(README)], cwd=tmp_path, capture_output=True, text=True)
     assert (run.returncode, run.stderr) == (0, "")
-    assert "cs-imed" in run.stdout
-    assert run.stdout.startswith(re.search("```text\n(.*?)```", README, re.DOTALL)[1])
-    assert [link for link in re.findall(r'(?:\]\(|src=")([^)"#]+)', README) if not (ROOT / link).exists()] == []
+    assert run.stdout == re.search("```text\n(.*?)```", README, re.DOTALL)[1]
+    assert set(re.findall(r"notebooks/(\w+\.ipynb#[^)]+)", README)) <= PLACES
+    assert [
+        link for link in re.findall(r'(?:\]\(|src=")(?!https:)([^)"#]+)', README) if not (ROOT / link).exists()
+    ] == []
 
 
 def test_the_citation_has_the_packages_version_and_the_licences_author():

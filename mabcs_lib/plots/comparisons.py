@@ -32,27 +32,28 @@ def final_regret(sweep: pd.DataFrame, x: str, title: str = "", xlabel: str | Non
     lanes = [name for name in sweep["policy"].unique() if name not in YARDSTICKS]
     runs = sweep["run"].nunique()
     easy = sweep.query("cheapest_is_optimal")["place"].unique()
-    lines = line_looks(sweep["policy"])
+    marks = line_looks(sweep["policy"])
 
     figure, axes = panels(2, 1, 6.2, title, sharex=True)
     for ax, kind in zip(axes, REGRETS, strict=True):
         for place in easy:
             ax.axvspan(place - 0.5, place + 0.5, color=EASY, alpha=0.6, lw=0, zorder=0)
-        for name, look in looks(lines).items():
-            rows = sweep[sweep["policy"] == name]
+        for name, rows in sweep.groupby("policy", sort=False):
+            look = marks[name]
             middles = rows["place"]
             if name in lanes:
                 # The middle 0.84 of a cell has a lane a policy, whose runs are spread over the middle 0.6 of it.
                 across = lanes.index(name) + 0.2 + 0.6 * (rows["run"] + 0.5) / runs
-                ax.scatter(middles - 0.42 + 0.84 * across / len(lanes), rows[kind], **look, **DOTS)
+                ax.scatter(middles - 0.42 + 0.84 * across / len(lanes), rows[kind], **looks(marks)[name], **DOTS)
             else:
-                ax.hlines(rows[kind], middles - 0.45, middles + 0.45, look["color"], lines[name]["ls"], lw=1.1)
+                ax.hlines(rows[kind], middles - 0.45, middles + 0.45, look["color"], look["ls"], lw=1.1)
         ax.set(xlim=(-0.5, len(cells) - 0.5), xlabel=xlabel or label(x), ylabel=label(kind))
         ax.set_xticks(range(len(cells)), [f"{cell:g}" if isinstance(cell, float) else tick(cell) for cell in cells])
         ax.grid(visible=False, axis="x")
+        ax.label_outer()
         log_axis(ax, "y", sweep[kind])
     shading = {"cheapest arm is optimal": Patch(color=EASY)} if len(easy) else {}
-    legend(figure, line_keys(lines) | shading, f"a mark for each of {runs} runs")
+    legend(figure, line_keys(marks) | shading, f"a mark for each of {runs} runs")
     return with_table(figure, sweep[["policy", x, "run", *REGRETS, "cheapest_is_optimal"]])
 
 
@@ -96,15 +97,13 @@ def pulls_by_arm(pulls: pd.DataFrame, title: str = "", xlabel: str = "mean pulls
     means = pulls.groupby(["arm", "policy"], sort=False)["pulls"].mean().reset_index()
     names = list(means["arm"].unique())
     figure, (ax,) = panels(1, 1, 1.9 + 0.22 * len(names), title)
-    keys = {}
-    for name, look in looks(means["policy"]).items():
-        rows = means[means["policy"] == name]
-        (keys[look["label"]],) = ax.plot(
-            rows["pulls"], rows["arm"].map(names.index), ls="", mfc="none", mew=1.5, **look
-        )
+    marks = line_looks(means["policy"])
+    for name, rows in means.groupby("policy", sort=False):
+        marks[name].update(ls="", mew=1.5)
+        ax.plot(rows["pulls"], rows["arm"].map(names.index), **marks[name])
     arm_rows(ax, names, xlabel)
     log_axis(ax, "x", means["pulls"])
-    legend(figure, keys, f"mean of {pulls['run'].nunique()} runs" if "run" in pulls else None)
+    legend(figure, line_keys(marks), f"mean of {pulls['run'].nunique()} runs" if "run" in pulls else None)
     return with_table(figure, means)
 
 

@@ -11,7 +11,7 @@ from scipy.stats import norm
 
 from ..constraints import Constraint
 from ..instance import Instance
-from .style import COLOURS, WIDTH, arm_rows, cost_axis, legend, panels, tick, with_table
+from .style import COLOURS, arm_rows, cost_axis, legend, panels, tick, with_table
 
 # The colour, marker and size of an arm's mark.
 STANDINGS = {"optimal": ("#000000", "*", 170), "feasible": ("#0072B2", "o", 45), "infeasible": ("#999999", "X", 45)}
@@ -77,7 +77,7 @@ def frontier(instance: Instance, constraint: Constraint, title: str = "", xlabel
     """
     table, threshold = _standings(instance, constraint)
     means, costs = instance.means, instance.costs
-    figure, (ax,) = panels(1, 1, 5.2, title, WIDTH)
+    figure, (ax,) = panels(1, 1, 5.2, title)
     keys = draw_marks(ax, costs, means, table["standing"], STANDINGS)
     keys[f"threshold {threshold:.3f}"] = ax.axhline(threshold, **THRESHOLD)
     is_on_edge = np.diff(np.maximum.accumulate(means), prepend=-1) > 0  # The best mean so far rises at these arms.

@@ -35,7 +35,6 @@ COLOURS = {
     "cs-imed": "#CC79A7",
     "cs-lucb": "#999933",
 } | dict.fromkeys(YARDSTICKS, "#777777")
-MARKERS = dict(zip(COLOURS, "PXopsD^v*h", strict=False))  # One for each built-in policy.
 OTHER_COLOURS = ("#000000", "#6699CC", "#994455", "#997700", "#117733", "#AA4499", "#44AA99", "#EE99AA")
 DASHES: dict[str, Any] = dict(zip(YARDSTICKS, (":", "--", "-."), strict=True))
 LABELS = {
@@ -47,8 +46,8 @@ LABELS = {
     "alpha": "subsidy α",
     "threshold": "threshold (mean reward)",
 }
-OTHER_MARKERS = "<>dH8"
-WIDTH = 10  # Inches,
+MARKERS = dict(zip([*COLOURS.values(), *OTHER_COLOURS], "v>opsD^P*h___<dXH8<dX", strict=True))  # By colour.
+WIDTH = 9.5  # Inches,
 FONT_SIZE = 10.2  # at this size of text.
 FONT = "DejaVu Sans"
 
@@ -139,11 +138,10 @@ def _zoom() -> float:
 
 
 def panels(
-    rows: int, columns: int, height: float, title: str, width: float = 0, figure: Any = None, **shared: Any
+    rows: int, columns: int, height: float, title: str, width: float = WIDTH, figure: Any = None, **shared: Any
 ) -> tuple[Figure, list[Axes]]:
     """A titled figure and its axes, in reading order."""
     figure = figure or plt.figure(layout="constrained")
-    width = width or (WIDTH if columns > 1 else 0.85 * WIDTH)
     figure.set_size_inches(width * _zoom(), height * _zoom())
     figure.suptitle(literal(title), wrap=True)
     return figure, list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
@@ -183,11 +181,11 @@ def looks(names: Iterable[str]) -> dict[str, dict[str, Any]]:
     Returns:
         For each, its `color`, its `marker`, and its `label`, which spells a built-in policy as the prose does.
     """
-    spare = cycle(OTHER_MARKERS)
     found = {}
     for name, colour in palette(names).items():
-        spelling = re.sub("(.*)-ASYM", r"asymmetric \1", name.upper()) if name in MARKERS else name
-        found[name] = {"color": colour, "marker": MARKERS.get(name) or next(spare), "label": spelling}
+        is_built_in = name in COLOURS and name not in YARDSTICKS
+        spelling = re.sub("(.*)-ASYM", r"asymmetric \1", name.upper()) if is_built_in else name
+        found[name] = {"color": colour, "marker": MARKERS[colour], "label": spelling}
     return found
 
 
