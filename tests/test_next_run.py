@@ -97,7 +97,7 @@ def test_without_a_rival_the_one_look_loss_is_the_worst_loss():
 def test_next_runs_match_the_reference():
     verdict = mabcs.decide(SWE, mabcs.KnownReference(SONNET, 0.05))
     assert run_of(verdict) == {GEMINI: 72, SONNET: 72}
-    assert f"72 of {GEMINI}; 72 of {SONNET}. If each had about 570 in all" in words(verdict)
+    assert f"72 of {GEMINI}; 72 of {SONNET}. If each had about 570 shared tasks in all" in words(verdict)
     assert "the margin is 5%" in words(verdict)
     verdict = mabcs.decide(SWE, FIVE_POINTS)
     assert run_of(verdict) == {GEMINI: 500, OPUS: 500}

@@ -176,9 +176,10 @@ def test_a_rerun_is_compared_with_the_notebooks_own_defaults(path):
 def test_a_tables_rows_go_by_name_and_none_holds_nan(path):
     for output in outputs(path.name):
         table = output.get("data", {}).get("text/html", "")
-        labels = re.findall(r"<tr>\s*<th>(\d+)</th>\s*<td", table)
-        index_name = re.search(r"<tr>\s*<th>[^<]+</th>(\s*<th></th>)+\s*</tr>\s*</thead>", table)
-        assert "NaN" not in table and (index_name or not labels)
+        head, _, body = table.partition("<tbody>")
+        is_numbered = re.match(r"\s*<tr>\s*<th>\d+</th>", body)
+        has_index_name = re.match(r".*?>\s*<th>[^<]", head.rpartition("<tr")[2])
+        assert "NaN" not in table and (has_index_name or not is_numbered)
 
 
 def outputs_under(name, anchor):

@@ -65,7 +65,7 @@ def test_trials_needed_is_the_least_that_is_certain(constraint):
     early = mabcs.decide(evaluated(20), constraint)
     assert (early.arm, early.certain) == ("b", False)
     digits = len(str(early.trials_needed))
-    assert f"Roughly {round(early.trials_needed, 2 - digits):,} trials" in words(early)
+    assert f"If each had about {round(early.trials_needed, 2 - digits):,} trials" in words(early)
     assert not mabcs.decide(evaluated(early.trials_needed - 1), constraint).certain
     settled = mabcs.decide(evaluated(early.trials_needed), constraint)
     released = ["arm", "cost", "trials", "mean", "low", "high", "status", "chance"]

@@ -107,7 +107,9 @@ def _next_step(verdict: "Verdict") -> str:
     words = f"That is not certain. As a step to {goal}, add these {unit}, at a cost of {cost}: {parts}."
     if needed == math.inf:
         return f"{words} But a mean ties with the threshold, or nearly, so no run may settle it."
-    return f"{words} If each had about {two_digits(needed)} in all, the odds of reaching that goal would be even."
+    return (
+        f"{words} If each had about {two_digits(needed)} {unit} in all, the odds of reaching that goal would be even."
+    )
 
 
 def wrapped(text: str) -> str:
