@@ -132,7 +132,7 @@ def test_a_notebook_first_forgets_its_own_results_and_no_others(path):
     parameters, set_up, *_ = (cell.source for cell in notebook.cells if cell.cell_type == "code")
     calls = re.findall(r'^forget_results\(globals\(\)(?:, "(.*)")?\)', set_up.partition("plots.start")[0], re.MULTILINE)
     assert calls and " ".join(calls).split() == results_of(notebook)
-    assert parameters.splitlines()[-1].startswith("figure_dir =")
+    assert re.search("figure_dir =.*# Figures", parameters)
     assert ("\ncolumns =" in parameters) == ("\nout_of =" in parameters)
 
 
@@ -160,6 +160,7 @@ def test_after_a_bad_file_or_bad_parameters_run_all_shows_nothing_of_the_last_fi
     for file in (repr(str(tmp_path / "good.csv")), "'bad.csv'") * 2:
         sources += [first.replace("instance = None", f"horizon = runs = 9\ninstance = {file}"), *others]
     sources[-len(others) - 1] = first.replace("instance = None", "instance = my file.csv")
+    sources[-len(others)] = "pass"  # The kernel cancels the cells that are queued already.
     cells = on_one_kernel(source.replace("100_000", "9") for source in sources)
     good, bad_file, good_again, bad_parameters = map(shown_by, batched(cells, len(others) + 1))
     assert "former" in good and good_again == good
@@ -220,7 +221,7 @@ def test_the_recipes_that_redraw_a_figure_and_gather_a_grid(tmp_path):
 def test_a_refused_alpha_shows_no_old_result_and_a_readers_variables_stay():
     first, *others = sources_of("02")
     short = f"{first}\nhorizon = 1000\nruns = 2"
-    mine = "kept = result\nC = 0.5"
+    mine = "kept = result\nC = 0.5\nfigure_dir = None\n1 / 0"
     cells = on_one_kernel([short, *others, mine, f"{short}\nalpha = 10", *others, "print(kept.horizon, C)"])
     good, bad = shown_by(cells[: len(others) + 1]), shown_by(cells[len(others) + 2 :])
     stale = "The threshold is|Figure|The comparisons above|pe-asym"

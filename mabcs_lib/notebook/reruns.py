@@ -28,25 +28,27 @@ def note_changes(variables: dict[str, Any], **defaults: Any) -> None:
 def forget_results(variables: dict[str, Any], names: str = "") -> None:
     """Drop a notebook's own results, since Run All may go on after a cell fails, and would show them as new.
 
-    Call it in the cell after the parameters. If that cell failed, the parameters go too. From then on, a cell that
-    lacks one of these results points to the error above it, and an interrupt is told in one line.
+    Call it in the cell after the parameters. From then on, they and these results are dropped if the parameters' cell
+    fails; a cell that lacks one of them points to the error above it; and an interrupt is told in one line.
 
     Args:
         variables: The notebook's `globals()`.
         names: The names of its results, parted by spaces. No other variable is touched.
     """
-    stale = names.split()
-    shell = get_ipython()
-    previous = getattr(shell, "last_execution_result", None)
-    if previous and not previous.success:
-        assigned = re.findall(r"^(\w+) *=", previous.info.raw_cell, re.MULTILINE)
-        if assigned[-1:] == ["figure_dir"]:  # Every notebook's last parameter.
-            stale += assigned
-    for name in stale:
+    for name in names.split():
         variables.pop(name, None)
-    _forgotten.update(stale)
-    if shell:
+        _forgotten.add(name)
+    if shell := get_ipython():
+        shell.events.register("post_run_cell", _forget_if_parameters_failed)
         shell.set_custom_exc((NameError, KeyboardInterrupt), _tell_briefly)
+
+
+def _forget_if_parameters_failed(outcome: Any) -> None:
+    """At once, since the kernel may cancel the next few cells and then go on."""
+    cell = outcome.info.raw_cell
+    if not outcome.success and re.search("figure_dir =.*# Figures", cell):  # Only the parameters have that line.
+        parameters = re.findall(r"(?m)^(\w+) *=", cell)
+        forget_results(get_ipython().user_ns, " ".join([*_forgotten, *parameters]))
 
 
 def _tell_briefly(shell: Any, kind: type, error: Any, trace: Any, tb_offset: Any = None) -> None:
