@@ -125,8 +125,9 @@ def in_a_process(call):
 def deciding():
     """Load a generated log of a million rows, and print its verdict. Every score and cost is distinct."""
     rng, rows = np.random.default_rng(0), 1_000_000
-    cases = [(20, False, suffix) for suffix in ("csv", "jsonl", "parquet")] + [(20, True, "csv"), (200, True, "csv")]
-    for arms, are_shared, suffix in cases:
+    cases = [(20, False, suffix, "task='id'") for suffix in ("csv", "jsonl", "parquet")]
+    cases += [(20, True, "csv", "task='id'"), (200, True, "csv", "task='id'"), (20, True, "csv", "")]
+    for arms, are_shared, suffix, named in cases:
         arm = np.arange(rows) % arms
         task = np.arange(rows) // arms if are_shared else np.arange(rows)
         reward = rng.beta(7, 3, rows)[task] * rng.uniform(0.9, 1, arms)[arm] * rng.uniform(0.9, 1, rows)
@@ -136,8 +137,14 @@ def deciding():
             path = Path(folder, f"log.{suffix}")
             as_lines = partial(log.to_json, orient="records", lines=True)
             {"csv": log.to_csv, "jsonl": as_lines, "parquet": log.to_parquet}[suffix](path)
-            call = f"str(mabcs.decide(mabcs.load_instance({str(path)!r}, task='id'), mabcs.SubsidizedBest(0.001)))"
-            yield {"arms": arms, "shared tasks": are_shared, "format": suffix, **in_a_process(call)}
+            call = f"str(mabcs.decide(mabcs.load_instance({str(path)!r}, {named}), mabcs.SubsidizedBest(0.001)))"
+            yield {
+                "arms": arms,
+                "shared tasks": are_shared,
+                "named": bool(named),
+                "format": suffix,
+                **in_a_process(call),
+            }
 
 
 def own_rule():
