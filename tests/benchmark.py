@@ -40,7 +40,7 @@ def simulation():
     subsidies = [mabcs.SubsidizedBest(step / 20) for step in range(1, 10)]
     loops = {"pe-cs": plain.pe_cs, "cs-ucb": plain.cs_ucb, "cs-etc": plain.cs_etc, "cs-ts": plain.cs_ts}
     for name, runs in {"pe-cs": 200, "cs-ucb": 50, "cs-etc": 200, "cs-ts": 5, "cs-imed": 50, "cs-lucb": 50}.items():
-        sweep = partial(mabcs.sweep, GENRES, subsidies, name, n_jobs=1, progress=False)
+        sweep = partial(mabcs.sweep, GENRES, subsidies, name, n_jobs=1, independent=False, progress=False)
         sweep(1e5, 1)  # Loads the compiled kernels.
         fast, slow = seconds(partial(sweep, HORIZON, runs)) / runs / len(subsidies), np.nan
         if name in loops:

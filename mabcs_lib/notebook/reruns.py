@@ -47,8 +47,8 @@ def _forget_if_parameters_failed(outcome: Any) -> None:
     """At once, since the kernel may cancel the next few cells and then go on."""
     cell = outcome.info.raw_cell
     if not outcome.success and re.search("figure_dir =.*# Figures", cell):  # Only the parameters have that line.
-        parameters = re.findall(r"(?m)^(\w+) *=", cell)
-        forget_results(get_ipython().user_ns, " ".join([*_forgotten, *parameters]))
+        _forgotten.update(re.findall(r"(?m)^(\w+) *=", cell))
+        forget_results(get_ipython().user_ns, " ".join(_forgotten))
 
 
 def _tell_briefly(shell: Any, kind: type, error: Any, trace: Any, tb_offset: Any = None) -> None:

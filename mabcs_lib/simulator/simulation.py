@@ -92,13 +92,15 @@ def sweep(
         `cheapest_is_optimal`, `horizon` and `luck`, which is the same for cells that have the same random streams; and
         then the columns of `Result.outcomes`.
     """
-    named = list(instances.items() if isinstance(instances, Mapping) else enumerate(_listed("instances", instances)))
+    named = _listed(
+        "instances", instances.items() if isinstance(instances, Mapping) else enumerate(one_or_many(instances))
+    )
     if odd := [key for key, _ in named if not isinstance(plain(key), str | int | float)]:
         raise InputError(f"the keys of instances must be text or numbers, not {odd}")
     rules = _listed("constraints", constraints)
     if paired and len(named) != len(rules):
         raise InputError(f"paired needs as many instances as constraints, not {len(named)} and {len(rules)}")
-    pairs = zip(named, rules, strict=True) if paired else product(_listed("instances", named), rules)
+    pairs = zip(named, rules, strict=True) if paired else product(named, rules)
     cells = [
         (key, Problem.checked(instance, constraint, length))
         for ((key, instance), constraint), length in product(pairs, _listed("horizon", horizon))

@@ -116,7 +116,7 @@ def side_by_side(table: pd.DataFrame, by: str) -> pd.DataFrame:
         each policy. The index also has `easy`: whether the cheapest arm is optimal.
     """
     runs = table[~table["policy"].isin(YARDSTICKS)].rename(columns={"cheapest_is_optimal": "easy"})
-    summary = summarize(runs, [by, "easy"]).reset_index()
+    summary = summarize(runs, [by, "easy"])
     return summary.pivot_table(["total_regret", "worst_run", "wrong_arm"], [by, "easy"], "policy", sort=False)
 
 
