@@ -5,6 +5,7 @@ import re
 import traceback
 from collections.abc import Callable
 from numbers import Integral
+from operator import call
 from types import CodeType, FunctionType
 from typing import Any, ClassVar, NamedTuple
 
@@ -80,15 +81,16 @@ class CompiledPolicy(IndexPolicy):
         """Refuse a function that does not compile, or that differs from plain Python at some made-up states."""
         arms = len(self.arms)
         rng = np.random.default_rng(0)
-        for t in np.geomspace(arms, max(self.horizon or LONG_RUN, arms), TIMES).repeat(TRIES).astype(int).tolist():
+        times = np.geomspace(arms, max(self.horizon or LONG_RUN, arms), TIMES, dtype=int)
+        for seed, t in enumerate(times.repeat(TRIES).tolist()):
             counts = 1.0 + rng.multinomial(t - arms, rng.dirichlet(np.ones(arms)))
             means = rng.binomial(counts.astype(int), rng.random(arms)) / counts
             seen = self.seen(counts, means)._replace(t=t)
-            seed = rng.integers(LONG_RUN)
             in_python = _outcome(self.in_python, seen, seed)  # First, since Stop cannot end a compiled endless loop.
             if isinstance(in_python, bool | np.bool_):
                 raise InputError(f"{self.name} must return a position, not a boolean; np.argmax gives the first True")
-            compiled = stoppably(_outcome, self.function, seen, seed)
+            run = call if seed else stoppably  # Only the first state compiles, and a thread for each would be slow.
+            compiled = run(_outcome, self.function, seen, seed)
             if isinstance(compiled, NumbaError | UnsupportedBytecodeError):
                 raise self.explained(compiled, seen)
             if _differ(compiled, in_python):

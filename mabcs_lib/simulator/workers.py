@@ -51,7 +51,7 @@ def fill(results: list[Result], recipes: list[Recipe], n_jobs: int, independent:
     bar = tqdm(total=total, unit="run", unit_scale=True, miniters=0, disable=hidden, file=screen, **BAR)
 
     def report(share: float) -> None:
-        bar.update(math.floor(bar.n) + share - bar.n)
+        bar.update(share - bar.n % 1)  # Less the share of this run that it shows already.
 
     within_run: Callable[[float], None] | None = None  # A worker's run shows only when it ends.
     if workers == 1:
