@@ -1,4 +1,4 @@
-"""The versions on which seeded results depend."""
+"""What a simulation returns, as tidy tables."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
