@@ -8,7 +8,7 @@ needs beyond the paper. The book's API page lists what is offered, and every oth
 """
 
 from importlib import import_module
-from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 from . import policies
 from .constraints import Constraint, FixedThreshold, KnownReference, SubsidizedBest, optimal_by_alpha
@@ -16,14 +16,17 @@ from .datasets import BUNDLED, load_instance
 from .instance import Instance
 from .movielens import download_movielens, load_movielens
 from .policies import Policy, compiled_policy, policies_for, with_options
-from .practice.router.router import Router, make_policy, policy_from_json
-from .practice.verdicts.verdict import Verdict, bootstrap_optimal_arm, decide
 from .simulator.engine import play
 from .simulator.results import Result, __version__
 from .simulator.simulation import simulate, sweep
 from .simulator.storage import load_results, save_results, sweep_settings
 from .simulator.summaries import break_even, head_to_head, intervals, savings, side_by_side, summarize
 from .synthetic import hard_problems, toy_instance, two_arm_instance
+
+if TYPE_CHECKING:
+    from . import bounds, plots
+    from .practice.router.router import Router, make_policy, policy_from_json
+    from .practice.verdicts.verdict import Verdict, bootstrap_optimal_arm, decide
 
 __all__ = [
     "BUNDLED",
@@ -68,7 +71,16 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> ModuleType:
-    if name in ("bounds", "plots"):  # Imported on first use, so that nobody else waits for Matplotlib and SciPy.
+def __getattr__(name: str) -> Any:
+    """Import a name when it is first used, so that a simulation waits for neither Matplotlib, SciPy nor `practice/`."""
+    if name in ("bounds", "plots"):
         return import_module(f".{name}", __name__)
+    if name in ("Router", "make_policy", "policy_from_json"):
+        return getattr(import_module(".practice.router.router", __name__), name)
+    if name in ("Verdict", "bootstrap_optimal_arm", "decide"):
+        return getattr(import_module(".practice.verdicts.verdict", __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -13,8 +13,8 @@ from sphinx.search.en import SearchEnglish
 
 import mabcs_lib
 from mabcs_lib.datasets import DATA
-from mabcs_lib.notebook.helpers import unwrapped
 from mabcs_lib.policies import BUILT_IN
+from mabcs_lib.prose import unwrapped
 
 sys.path.insert(0, str(Path(__file__).parent))  # For `jupyter_anchor`, which MyST imports by name.
 

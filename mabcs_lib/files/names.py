@@ -1,10 +1,11 @@
 """Arms' names, as people give them and as messages show them."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 from unicodedata import normalize
 
-from ..checks import InputError, brief
+from ..checks import Arm, InputError, brief
 
 
 def spelling(name: Any) -> str:
@@ -42,3 +43,24 @@ def listed(arms: Sequence[Any], most: int = 4) -> str:
     """Some names for a sentence. Semicolons part them, since a name may hold a comma."""
     names = "; ".join(map(str, arms[:most]))
     return names if len(arms) <= most else f"{names}; and {len(arms) - most} more"
+
+
+def arm_named(name: Any, arms: Sequence[Arm]) -> Any:
+    """The arm that is written like a parameter. On a command line, the name "7" and the number 7 look the same.
+
+    Args:
+        name: The parameter.
+        arms: The arms' names.
+
+    Returns:
+        That arm, or `name` itself if there is none.
+    """
+    alike = [arm for arm in arms if str(arm) == str(name)]
+    if isinstance(name, float):  # papermill has read 3.10 as 3.1.
+        for arm in arms:
+            with suppress(ValueError):
+                if float(arm) == name and arm not in alike:
+                    alike.append(arm)
+    if len(alike) > 1:
+        raise InputError(f"{name} may be any of the arms {alike}; pass it as text, with papermill's -r")
+    return alike[0] if alike else name

@@ -11,7 +11,7 @@ from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from .helpers import unwrapped
+from ..prose import unwrapped
 
 NOTEBOOK_LINK = re.compile(r"\[([^\]]*)\]\(\w+\.ipynb[^)]*\)")  # The other notebooks do not travel with the page.
 HEAD = """<!DOCTYPE html>

@@ -1,7 +1,6 @@
 """Rerun the notebooks through papermill, side by side."""
 
 import argparse
-import ast
 import logging
 import os
 import re
@@ -24,12 +23,10 @@ from jupyter_core.utils import ensure_event_loop
 
 from ..checks import refuse_repeats
 from ..datasets import NOTEBOOKS
-from ..practice.own_file import ON_COMMAND_LINE
 from ..progress import BAR, someone_is_watching, ticking
 from .page import write_page
+from .parameters import ON_COMMAND_LINE, from_command_line
 
-# In these parameters 3.10 is text, and not the number 3.1.
-NAMES = ("reference", "instance", "exclude", "category", "currency", "figure_dir", "movielens_path")
 MOST_AT_ONCE = 4
 INLINE = "module://matplotlib_inline.backend_inline"
 AS_PNG = "--InlineBackend.figure_formats=png"  # Whatever the user's Jupyter is set to: a page cannot show a PDF.
@@ -73,7 +70,7 @@ def main(arguments: list[str] | None = None) -> int:
         for notebook in chosen if given.html else []:  # If this run fails, an old page must not be forwarded for it.
             (out / notebook.name).with_suffix(".html").unlink(missing_ok=True)
         refuse_repeats("the parameters (for several values, give one list or dict)", [name for name, _ in given.p])
-        values = {"figure_dir": str(out / "figures")} | {name: _value(name, text) for name, text in given.p}
+        values = {"figure_dir": str(out / "figures")} | {name: from_command_line(name, text) for name, text in given.p}
         plan = share_out(values, sorted(chosen, key=lambda path: not LONGEST.match(path.name)))
         if out.resolve() == NOTEBOOKS:
             raise ValueError(f"--out {out} would overwrite the notebooks themselves")
@@ -144,12 +141,3 @@ def share_out(values: dict[str, Any], notebooks: list[Path]) -> dict[Path, dict[
     if unknown := values.keys() - known:
         raise ValueError(f"no chosen notebook has the parameter {min(unknown)!r}; they have {', '.join(sorted(known))}")
     return {notebook: {name: values[name] for name in values if name in own} for notebook, own in declared.items()}
-
-
-def _value(name: str, text: str) -> Any:
-    try:
-        value = ast.literal_eval(text)
-    except (ValueError, SyntaxError):
-        return text
-    is_grouped = isinstance(value, tuple) and not text.startswith("(")  # Python reads 1,000,000 as (1, 0, 0).
-    return text if is_grouped or (name in NAMES and not isinstance(value, str | None)) else value

@@ -1,7 +1,6 @@
 """A verdict in plain words: which arm to use now, and how sure that is."""
 
 import math
-import textwrap
 from itertools import compress
 from typing import TYPE_CHECKING
 
@@ -13,8 +12,6 @@ from ...files.names import listed
 
 if TYPE_CHECKING:
     from .verdict import Verdict
-
-LINE_WIDTH = 110
 
 
 def paragraphs(verdict: "Verdict", spell: Spelling = as_keywords) -> list[str]:
@@ -110,11 +107,6 @@ def _next_step(verdict: "Verdict") -> str:
     return (
         f"{words} If each had about {two_digits(needed)} {unit} in all, the odds of reaching that goal would be even."
     )
-
-
-def wrapped(text: str) -> str:
-    """A paragraph in lines of one width, whatever line breaks it had."""
-    return textwrap.fill(" ".join(text.split()), LINE_WIDTH, break_on_hyphens=False)
 
 
 def amount(money: float) -> str:

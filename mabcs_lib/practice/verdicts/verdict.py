@@ -20,6 +20,7 @@ from ...constraints import Constraint, KnownReference, best_looking
 from ...files.headers import ColumnError
 from ...files.logs import Origin
 from ...instance import Instance
+from ...prose import wrapped
 from ...simulator.results import Problem
 from . import sentences
 from .caveats import find_caveats
@@ -252,7 +253,7 @@ class Verdict:
         return sentences.advice(self)
 
     def __repr__(self) -> str:
-        return "\n".join(map(sentences.wrapped, self.paragraphs))
+        return "\n".join(map(wrapped, self.paragraphs))
 
 
 def decide(instance: Instance, constraint: Constraint, delta: float = 0.01) -> Verdict:
