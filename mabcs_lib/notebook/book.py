@@ -13,8 +13,9 @@ from PIL import Image
 from ..datasets import ROOT
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
-# Cell metadata that a refresh keeps: papermill's parameters, the book's alt text, and JupyterLab's folded solutions.
-KEPT = ("tags", "mystnb", "jp-MarkdownHeadingCollapsed")
+# The metadata that a refresh keeps. A cell's is papermill's tag, the book's alt text and JupyterLab's folded solutions.
+KEPT_OF_NOTEBOOK = ("kernelspec", "language_info")
+KEPT_OF_CELL = ("tags", "mystnb", "jp-MarkdownHeadingCollapsed")
 
 
 def refresh(executed: Path, root: Path = ROOT) -> None:
@@ -27,29 +28,44 @@ def refresh(executed: Path, root: Path = ROOT) -> None:
         root: The checkout, which holds notebooks/ and figures/.
     """
     for path in sorted(executed.glob("*.ipynb")):
-        notebook = nbformat.read(path, as_version=4)
-        target = root / "notebooks" / path.name
-        if any(cell.metadata.get("papermill", {}).get("status", "completed") != "completed" for cell in notebook.cells):
-            raise ValueError(f"{path} did not run to its end")
-        # The committed metadata stays, or each version of Python would change every file.
-        metadata = nbformat.read(target if target.exists() else path, as_version=4).metadata
-        notebook.metadata = {key: metadata[key] for key in ("kernelspec", "language_info") if key in metadata}
-        notebook.cells = [cell for cell in notebook.cells if "injected-parameters" not in cell.metadata.get("tags", [])]
-        count = 0
-        for cell in notebook.cells:
-            cell.metadata = {key: cell.metadata[key] for key in KEPT if cell.metadata.get(key)}
-            if cell.cell_type == "code":
-                count += 1
-                _tidy_outputs(cell, count)
-        CoalesceStreamsPreprocessor().preprocess(notebook, resources={})  # Joins text that was printed in pieces.
-        nbformat.write(notebook, target)
+        _copy_notebook(path, root / "notebooks" / path.name)
+        number = path.name[:2]
+        _copy_figures(number, executed / "figures", root / "figures")
 
-        its_figures = f"figures/{path.name[:2]}_*"
-        for figure in root.glob(its_figures):
-            figure.unlink()
-        for figure in executed.glob(f"{its_figures}.png"):
-            (root / "figures" / figure.name).write_bytes(_smaller(figure.read_bytes()))
-            shutil.copy(figure.with_suffix(".csv"), root / "figures")
+
+def _copy_notebook(source: Path, target: Path) -> None:
+    """Write an executed notebook with its results, and with nothing that belongs to one run."""
+    notebook = nbformat.read(source, as_version=4)
+    if not all(_has_run(cell) for cell in notebook.cells):
+        raise ValueError(f"{source} did not run to its end")
+
+    # The committed metadata stays, or each version of Python would change every file.
+    committed = nbformat.read(target, as_version=4) if target.exists() else notebook
+    notebook.metadata = {key: committed.metadata[key] for key in KEPT_OF_NOTEBOOK if key in committed.metadata}
+
+    notebook.cells = [cell for cell in notebook.cells if "injected-parameters" not in cell.metadata.get("tags", [])]
+    for cell in notebook.cells:
+        cell.metadata = {key: cell.metadata[key] for key in KEPT_OF_CELL if cell.metadata.get(key)}
+    code_cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    for count, cell in enumerate(code_cells, start=1):
+        _tidy_outputs(cell, count)
+    CoalesceStreamsPreprocessor().preprocess(notebook, resources={})  # Joins text that was printed in pieces.
+    nbformat.write(notebook, target)
+
+
+def _has_run(cell: nbformat.NotebookNode) -> bool:
+    """False if papermill recorded that the cell failed, or was never reached."""
+    record = cell.metadata.get("papermill", {})
+    return record.get("status", "completed") == "completed"
+
+
+def _copy_figures(number: str, source: Path, target: Path) -> None:
+    """Replace the figures of the notebook with this number, each with its table."""
+    for old_file in target.glob(f"{number}_*"):
+        old_file.unlink()
+    for figure in source.glob(f"{number}_*.png"):
+        (target / figure.name).write_bytes(_smaller(figure.read_bytes()))
+        shutil.copy(figure.with_suffix(".csv"), target)
 
 
 def _tidy_outputs(cell: nbformat.NotebookNode, count: int) -> None:

@@ -1,13 +1,12 @@
 """Small helpers for the notebooks: the sizes of their experiments, and computed sentences."""
 
 from collections.abc import Callable
-from typing import Any
 
 from ..checks import whole_number
 from ..prose import wrapped
 
 
-def ladder(low: float, horizon: Any, steps: tuple[int, ...] = (1, 3)) -> list[int]:
+def ladder(low: float, horizon: float | str, steps: tuple[int, ...] = (1, 3)) -> list[int]:
     """Round horizons for a sweep, such as 1,000, 3,000 and 10,000.
 
     Args:
@@ -18,12 +17,16 @@ def ladder(low: float, horizon: Any, steps: tuple[int, ...] = (1, 3)) -> list[in
     Returns:
         The horizons, rising.
     """
-    high = whole_number("horizon", horizon)
-    rungs = [step * 10**power for power in range(len(str(high))) for step in steps]
-    return [rung for rung in rungs if low <= rung < high] + [high]
+    last = whole_number("horizon", horizon)
+    digits = len(str(last))
+    round_numbers = [step * 10**power for power in range(digits) for step in steps]
+    shorter = [number for number in round_numbers if low <= number < last]
+    return [*shorter, last]
 
 
-def paper_scale(horizon: Any, runs: Any, seed: Any) -> Callable[[float, int], dict[str, Any]]:
+def paper_scale(
+    horizon: float | str | None, runs: int | str | None, seed: int | str
+) -> Callable[[float, int], dict[str, float | str]]:
     """The size of each of the paper's experiments, unless a reader has set another.
 
     Args:
@@ -34,11 +37,15 @@ def paper_scale(horizon: Any, runs: Any, seed: Any) -> Callable[[float, int], di
     Returns:
         A function from the paper's horizon and runs to the arguments `horizon`, `runs` and `seed` of `sweep`.
     """
-    return lambda paper_horizon, paper_runs: {
-        "horizon": paper_horizon if horizon is None else horizon,
-        "runs": paper_runs if runs is None else runs,
-        "seed": seed,
-    }
+
+    def scale(paper_horizon: float, paper_runs: int) -> dict[str, float | str]:
+        return {
+            "horizon": paper_horizon if horizon is None else horizon,
+            "runs": paper_runs if runs is None else runs,
+            "seed": seed,
+        }
+
+    return scale
 
 
 def say(*paragraphs: str) -> None:
@@ -72,6 +79,11 @@ def share_of(amount: float, usual: float) -> str:
     Returns:
         Words such as "36% lower", which are true whichever is larger.
     """
-    if not usual or round(amount / usual, 2) == 1:
-        return "higher" if amount > usual == 0 else "about the same"
-    return f"{1 - amount / usual:.0%} lower" if amount < usual else f"{amount / usual - 1:,.0%} higher"
+    if usual == 0:
+        return "higher" if amount > 0 else "about the same"
+    ratio = amount / usual
+    if round(ratio, 2) == 1:
+        return "about the same"
+    if amount < usual:
+        return f"{1 - ratio:.0%} lower"
+    return f"{ratio - 1:,.0%} higher"

@@ -3,7 +3,6 @@
 import argparse
 import logging
 import os
-import re
 import sys
 import time
 from contextlib import suppress
@@ -30,16 +29,21 @@ from .parameters import ON_COMMAND_LINE, from_command_line
 MOST_AT_ONCE = 4
 INLINE = "module://matplotlib_inline.backend_inline"
 AS_PNG = "--InlineBackend.figure_formats=png"  # Whatever the user's Jupyter is set to: a page cannot show a PDF.
-LONGEST = re.compile("0[4569]|1[05]")  # These start first, so that no core idles at the end.
+SLOWEST = ("04", "05", "06", "09", "10", "15")  # These notebooks start first, so that no core idles at the end.
+INTERRUPTED = 130  # The exit status that a shell expects after Ctrl-C.
+
+Parameters = dict[str, object]
+Plan = dict[Path, Parameters]  # The notebooks to run, in order, each with its own parameters.
 
 
 class Kernel(AsyncKernelManager):
     """A kernel on this very interpreter, whatever kernels the user has installed."""
 
     def __init__(self, **settings: Any) -> None:
-        specs = KernelSpecManager(kernel_dirs=[])
-        encryption = "auto" if zmq.has("curve") else "disabled"  # Where it could have some, it warns without.
-        super().__init__(**settings, kernel_spec_manager=specs, transport_encryption=encryption)
+        no_installed_kernels = KernelSpecManager(kernel_dirs=[])
+        # A kernel warns if ZeroMQ could encrypt its messages and does not.
+        encryption = "auto" if zmq.has("curve") else "disabled"
+        super().__init__(**settings, kernel_spec_manager=no_installed_kernels, transport_encryption=encryption)
 
     async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
         # Without the interrupt that Jupyter sends first, which an idle kernel may report as a KeyboardInterrupt.
@@ -49,6 +53,33 @@ class Kernel(AsyncKernelManager):
 
 def main(arguments: list[str] | None = None) -> int:
     """Run the command line, and return its exit status."""
+    parser = _parser()
+    given = parser.parse_intermixed_args(arguments)
+    out = given.out
+
+    try:
+        chosen = _choose(given.notebooks)
+        if given.html:
+            _remove_old_pages(chosen, out)
+        parameters = _parameters(given.p, out)
+        slowest_first = sorted(chosen, key=lambda notebook: not notebook.name.startswith(SLOWEST))
+        plan = share_out(parameters, slowest_first)
+        if out.resolve() == NOTEBOOKS:
+            raise ValueError(f"--out {out} would overwrite the notebooks themselves")
+        out.mkdir(parents=True, exist_ok=True)
+    except (ValueError, OSError) as error:
+        parser.error(str(error))
+
+    if not _run_all(plan, out, given.html):
+        return 1
+    print(f"The executed notebooks are in {out}, and the figures in {parameters['figure_dir']}")
+    return 0
+
+
+# What to run
+
+
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("python -m mabcs_lib", description=__doc__)
     parser.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="a number, such as 04 (default: all)")
     parser.add_argument(
@@ -61,36 +92,119 @@ def main(arguments: list[str] | None = None) -> int:
     )
     parser.add_argument("--out", type=Path, default=Path("out"), metavar="DIR", help="where to write (default: out)")
     parser.add_argument("--html", action="store_true", help="also write each notebook as a page with no code")
-    given = parser.parse_intermixed_args(arguments)
-    out = given.out
+    return parser
 
-    try:
-        notebooks = sorted(NOTEBOOKS.glob("*.ipynb"))
-        chosen = [find_notebook(name, notebooks) for name in given.notebooks] or notebooks
-        for notebook in chosen if given.html else []:  # If this run fails, an old page must not be forwarded for it.
-            (out / notebook.name).with_suffix(".html").unlink(missing_ok=True)
-        refuse_repeats("the parameters (for several values, give one list or dict)", [name for name, _ in given.p])
-        values = {"figure_dir": str(out / "figures")} | {name: from_command_line(name, text) for name, text in given.p}
-        plan = share_out(values, sorted(chosen, key=lambda path: not LONGEST.match(path.name)))
-        if out.resolve() == NOTEBOOKS:
-            raise ValueError(f"--out {out} would overwrite the notebooks themselves")
-        out.mkdir(parents=True, exist_ok=True)
-    except (ValueError, OSError) as error:
-        parser.error(str(error))
 
-    at_once = min(len(plan), joblib.cpu_count(), MOST_AT_ONCE)
-    settings = {"LOKY_MAX_CPU_COUNT": str(joblib.cpu_count() // at_once), "MPLBACKEND": INLINE, ON_COMMAND_LINE: "1"}
-    logging.getLogger("papermill").setLevel(logging.CRITICAL)  # A failure is told once, below.
+def _choose(names: list[str]) -> list[Path]:
+    """The notebooks with these names, or all of them if none is named."""
+    notebooks = sorted(NOTEBOOKS.glob("*.ipynb"))
+    if not names:
+        return notebooks
+    return [find_notebook(name, notebooks) for name in names]
+
+
+def find_notebook(name: str, notebooks: list[Path]) -> Path:
+    """The notebook with this number or file name."""
+    wanted = Path(name).stem.zfill(2)  # 4 stands for 04.
+    for notebook in notebooks:
+        number = notebook.stem[:2]
+        if wanted in (number, notebook.stem):
+            return notebook
+    choices = ", ".join(notebook.stem for notebook in notebooks)
+    raise ValueError(f"there is no notebook {name!r}; choose from {choices}")
+
+
+def _remove_old_pages(notebooks: list[Path], out: Path) -> None:
+    """If this run fails, nobody must forward an older run's page in its place."""
+    for notebook in notebooks:
+        page = out / f"{notebook.stem}.html"
+        page.unlink(missing_ok=True)
+
+
+def _parameters(pairs: list[tuple[str, str]], out: Path) -> Parameters:
+    """The value of each `-p name text`. Figures go under `out`, unless the user names another folder."""
+    refuse_repeats("the parameters (for several values, give one list or dict)", [name for name, _ in pairs])
+    parameters: Parameters = {"figure_dir": str(out / "figures")}
+    for name, text in pairs:
+        parameters[name] = from_command_line(name, text)
+    return parameters
+
+
+def share_out(parameters: Parameters, notebooks: list[Path]) -> Plan:
+    """Give each notebook the parameters that it declares. papermill would only warn of one that none declares."""
+    plan = {}
+    known: set[str] = set()
+    for notebook in notebooks:
+        declared = papermill.inspect_notebook(notebook)
+        plan[notebook] = {name: value for name, value in parameters.items() if name in declared}
+        known.update(declared)
+
+    unknown = parameters.keys() - known
+    if unknown:
+        raise ValueError(f"no chosen notebook has the parameter {min(unknown)!r}; they have {', '.join(sorted(known))}")
+    return plan
+
+
+# Running it
+
+
+def _run_all(plan: Plan, out: Path, html: bool) -> bool:
+    """Run the notebooks, a few at a time, and say whether all of them reached their end."""
+    cores = joblib.cpu_count()
+    at_once = min(len(plan), cores, MOST_AT_ONCE)
+    kernel_settings = {
+        "LOKY_MAX_CPU_COUNT": str(cores // at_once),  # Each notebook's share of the cores.
+        "MPLBACKEND": INLINE,
+        ON_COMMAND_LINE: "1",
+    }
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)  # `_run` tells of a failure, once.
     print("Running. The first time, that includes some 20 seconds of compiling.", flush=True)
-    with patch.dict(os.environ, settings), ticking(), ThreadPool(at_once) as pool:  # Kernels inherit the settings.
+
+    # The kernels inherit this process's environment, which is put back afterwards.
+    with patch.dict(os.environ, kernel_settings), ticking(), ThreadPool(at_once) as pool:
         try:
-            succeeded = pool.starmap(partial(_run, out, given.html), plan.items(), chunksize=1)
+            succeeded = pool.starmap(partial(_run, out, html), plan.items(), chunksize=1)
         except KeyboardInterrupt:
             _stop_everything()
-    if not all(succeeded):
-        return 1
-    print(f"The executed notebooks are in {out}, and the figures in {values['figure_dir']}")
-    return 0
+    return all(succeeded)
+
+
+def _run(out: Path, html: bool, notebook: Path, parameters: Parameters) -> bool:
+    """Run one notebook into the folder `out`, and say whether it reached its end. A failure is told in one line."""
+    started = time.monotonic()
+    target = out / notebook.name
+    progress_bar = {"desc": notebook.stem, **BAR} if someone_is_watching() else False
+    try:
+        executed = papermill.execute_notebook(
+            _for_papermill(notebook),
+            _for_papermill(target),
+            parameters,
+            kernel_manager_class=Kernel,
+            progress_bar=progress_bar,
+            extra_arguments=[AS_PNG],
+        )
+        if html:
+            page = write_page(executed, target.with_suffix(".html"))
+            print(f"The page is {page}")
+    except papermill.PapermillExecutionError as error:
+        # The cause comes last, since it may end in a remedy to paste.
+        print(f"{notebook.stem} failed, as {target} shows. {error.ename}: {error.evalue}", file=sys.stderr)
+        return False
+    except (RuntimeError, OSError) as error:  # The kernel died, or the disk is full.
+        message = f"{notebook.stem} failed. {error}."
+        if target.is_file() and target.stat().st_size > 0:
+            message += f" The cells run so far are in {target}"
+        print(message, file=sys.stderr)
+        return False
+    finally:
+        ensure_event_loop().close()  # Jupyter leaves this thread's event loop open.
+    print(f"{notebook.stem}: {time.monotonic() - started:.0f} s", flush=True)
+    return True
+
+
+def _for_papermill(path: Path) -> str:
+    """papermill reads a path as a template, in which a brace stands for itself only if it is doubled."""
+    return str(path).replace("{", "{{").replace("}", "}}")
 
 
 def _stop_everything() -> NoReturn:
@@ -99,45 +213,4 @@ def _stop_everything() -> NoReturn:
         with suppress(psutil.NoSuchProcess):
             process.kill()
     print("Interrupted.", file=sys.stderr, flush=True)
-    os._exit(130)  # At once, or each thread would report its dead kernel.
-
-
-def _run(out: Path, html: bool, notebook: Path, parameters: dict[str, Any]) -> bool:
-    started = time.monotonic()
-    target = out / notebook.name
-    paths = [str(path).replace("{", "{{").replace("}", "}}") for path in (notebook, target)]  # Not templates.
-    bar = someone_is_watching() and {"desc": notebook.stem, **BAR}
-    try:
-        executed = papermill.execute_notebook(
-            *paths, parameters, kernel_manager_class=Kernel, progress_bar=bar, extra_arguments=[AS_PNG]
-        )
-        if html:
-            print(f"The page is {write_page(executed, target.with_suffix('.html'))}")
-    except papermill.PapermillExecutionError as error:  # Its cause comes last, since it may end in a remedy to paste.
-        print(f"{notebook.stem} failed, as {target} shows. {error.ename}: {error.evalue}", file=sys.stderr)
-        return False
-    except (RuntimeError, OSError) as error:  # The kernel or the disk.
-        kept = f" The cells run so far are in {target}" if target.is_file() and target.stat().st_size else ""
-        print(f"{notebook.stem} failed. {error}.{kept}", file=sys.stderr)
-        return False
-    finally:
-        ensure_event_loop().close()  # Jupyter leaves this thread's open.
-    print(f"{notebook.stem}: {time.monotonic() - started:.0f} s", flush=True)
-    return True
-
-
-def find_notebook(name: str, notebooks: list[Path]) -> Path:
-    """The notebook with this number or file name."""
-    for notebook in notebooks:
-        if Path(name).stem.zfill(2) in (notebook.stem, notebook.stem[:2]):
-            return notebook
-    raise ValueError(f"there is no notebook {name!r}; choose from {', '.join(path.stem for path in notebooks)}")
-
-
-def share_out(values: dict[str, Any], notebooks: list[Path]) -> dict[Path, dict[str, Any]]:
-    """Each notebook's share of the parameters. papermill would only warn of one that no notebook declares."""
-    declared = {notebook: papermill.inspect_notebook(notebook) for notebook in notebooks}
-    known = set().union(*declared.values())
-    if unknown := values.keys() - known:
-        raise ValueError(f"no chosen notebook has the parameter {min(unknown)!r}; they have {', '.join(sorted(known))}")
-    return {notebook: {name: values[name] for name in values if name in own} for notebook, own in declared.items()}
+    os._exit(INTERRUPTED)  # At once, or each thread would report its dead kernel.
