@@ -98,3 +98,17 @@ def colliding_labels(figure):
         figure.draw_without_rendering()
     outside = [text for text, box in boxes if not all(figure.bbox.contains(*corner) for corner in box.corners())]
     return outside + [(a, b) for (a, first), (b, second) in combinations(boxes, 2) if first.overlaps(second)]
+
+
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+def random_problem(seed, variant):
+    rng = np.random.default_rng(seed)
+    instance = mabcs.Instance(rng.uniform(0.05, 1, 5), np.sort(rng.random(5)))
+    alpha = rng.choice([0, 0.1, 0.3])
+    return instance, {
+        "subsidized best": mabcs.SubsidizedBest(alpha),
+        "known reference": mabcs.KnownReference(3, alpha),
+        "fixed threshold": mabcs.FixedThreshold(0.9 * instance.means.max()),
+    }[variant]

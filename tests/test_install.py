@@ -7,7 +7,8 @@ import zipfile
 
 import pandas as pd
 import pytest
-from helpers import ROOT
+
+from tests.helpers import ROOT
 
 pytestmark = pytest.mark.install
 

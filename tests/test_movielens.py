@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT
 
 import mabcs_lib as mabcs
 from mabcs_lib import movielens
+from tests.helpers import ROOT
 
 REAL = ROOT.parent / "shared" / "data" / "movielens_small"
 MOVIES = 'movieId,title,genres\n1,"Cat, The (1990)",Drama\n2,Léon (1994),Crime|Drama\n9,Odd (2001),(no genres listed)\n'

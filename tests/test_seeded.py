@@ -5,9 +5,9 @@ import zlib
 from collections import deque
 
 import numpy as np
-from helpers import THREE_ARMS, every_policy, new_policy, reference_cases
 
 import mabcs_lib as mabcs
+from tests.helpers import THREE_ARMS, every_policy, new_policy, reference_cases
 
 MEANS = dict(zip(THREE_ARMS.names, THREE_ARMS.means, strict=True))
 KNOWN = mabcs.Instance(THREE_ARMS.means, THREE_ARMS.costs, THREE_ARMS.names, trials=[30] * 3)

@@ -1,0 +1,122 @@
+import re
+import warnings
+
+import pandas as pd
+import pytest
+
+import mabcs_lib as mabcs
+from tests.files.helpers import CLEAN_LOG, COSTS, LOG, SHEET
+from tests.helpers import OUTCOMES, needs_outcomes
+
+
+def test_frames_that_were_joined_may_repeat_their_row_labels():
+    log, sheet = (pd.concat([table[:2], table[2:].reset_index(drop=True)]) for table in (LOG, SHEET))
+    assert mabcs.Instance.from_frame(log, arm="model", reward="score", cost="usd", task="id") == CLEAN_LOG
+    assert mabcs.Instance.from_frame(sheet, costs=COSTS) == CLEAN_LOG
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("arm,reward,cost\na,1,1\nb,,1\nb,null,1\n", {}, r"no reward for \['b'\]"),
+        ("task,007,large\nx,1,\n", {"costs": COSTS}, r"no reward for \['large'\]"),
+        ("task,007,lrage\nx,1,1\n", {"costs": COSTS}, "lacks a column for 'large'"),
+        ("task,007,large\nx,1,1\ny,0,7\n", {"costs": COSTS}, "row 3, column 'large': 7 is above 1"),
+        ("arm,reward\na,1\nlarge,1\n", {"costs": COSTS}, r"no cost column.*\['a'\]"),
+        ("arm,reward,cost\na,1,1\n", {"task": "id"}, "lacks the column 'id'"),
+        ("arm,mean\na,0.5\n", {}, r"the header lacks a column cost \([^)]*\)\. It is 'arm,mean'"),
+        ("arm,mean\na,0.5\n", {"costs": [1]}, "costs must map"),
+    ],
+)
+def test_a_fault_is_named(load, text, options, message):
+    with pytest.raises(ValueError, match=message):
+        load(text, **options)
+
+
+@pytest.mark.parametrize(
+    "label", ["Total", "AVERAGE", "Grand total:", "All", "**Macro Average**", "Weighted mean", "Avg. (all models)"]
+)
+def test_a_summary_row_is_neither_an_arm_nor_a_task(load, label):
+    with pytest.warns(UserWarning, match=re.escape(label)):
+        assert len(load(f"arm,mean,cost\na,2%,2\nb,5%,4\nc,6%,8\n{label},13%,14\n")) == 3
+    with pytest.warns(UserWarning, match=re.escape(label)):
+        assert load(f"{SHEET.to_csv(index=False)}{label},1.5,1.1\n", costs=COSTS) == CLEAN_LOG
+
+
+@needs_outcomes
+def test_swe_bench_as_a_log_and_as_a_sheet(tmp_path):
+    log = mabcs.load_instance(OUTCOMES, arm="model", cost="cost_usd", task="task")
+    bundled = mabcs.load_instance("swe-bench")
+    assert (log.names, log.means.tolist()) == (bundled.names, pytest.approx(bundled.means.tolist()))
+    assert log.costs == pytest.approx(bundled.costs, abs=1e-6)
+    pd.read_csv(OUTCOMES).pivot(index="task", columns="model", values="reward").to_excel(tmp_path / "sheet.xlsx")
+    sheet = mabcs.load_instance(tmp_path / "sheet.xlsx", costs=pd.Series(log.costs, log.names))
+    assert sheet == log
+    assert mabcs.decide(sheet, mabcs.SubsidizedBest(0.05)).table["chance"].max() > 0.97
+
+
+@pytest.mark.parametrize(("arms", "message"), [(100_000, "number of arms"), (30_000, "number of arms"), (9000, "more")])
+def test_very_many_arms_get_a_short_refusal(arms, message):
+    log = pd.DataFrame({"arm": [f"model {i}" for i in range(arms)], "id": range(arms), "reward": 1})
+    with pytest.raises(ValueError, match=message) as caught:
+        mabcs.Instance.from_frame(log, task="id", costs={"model 0": 1})
+    assert len(str(caught.value)) < 700
+
+
+@pytest.mark.parametrize(
+    "foot", ["Price,$0.01,$0.05", "Pass rate,80%,90%", "Pass rate,0.8,0.9", "per call,$0.01,$0.05"]
+)
+def test_a_sheets_row_of_prices_or_rates_is_no_task(load, foot):
+    with pytest.warns(UserWarning, match=foot.split(",")[0]):
+        assert load(f"{SHEET.to_csv(index=False)}{foot}\n", costs=COSTS) == CLEAN_LOG
+    with warnings.catch_warnings(action="error"):
+        assert load("task,007,large\nx,50%,100%\ny,100%,10%\n", costs=COSTS) == CLEAN_LOG
+
+
+@pytest.mark.parametrize("foot", ["Total,,1,3", ",Total,1,3", "Total,All,1,3"])
+def test_a_logs_total_and_a_failed_call_are_no_arm(load, foot):
+    with pytest.warns(UserWarning, match="Total|All"):
+        log = load(f"task,arm,reward,cost\n1,a,1,1\n2,,,0\n3,a,0,1\n{foot}\n")
+    assert log == mabcs.Instance([0.5], [1], "a", trials=[2])
+
+
+def test_a_name_with_a_summarys_word_inside_it_is_an_arm(load):
+    assert len(load("arm,mean,cost\navg-ensemble,0.5,1\nmean,0.5,1\nall-MiniLM,0.5,1\n")) == 3
+
+
+def test_counts_may_stand_in_for_means(load):
+    instance = load('arm,trials,successes,cost\na,"2,000",500,1.250\n')
+    assert (instance.means[0], instance.trials[0], instance.costs[0]) == (0.25, 2000, 1.25)
+
+
+def test_an_instance_file_of_the_papers_code(load):
+    text = "min_reward: 0.2\r\n#arm_cost_array: 9\r\narm_reward_array: 0.7, 0.4 # two\r\narm_cost_array: 2,1"
+    assert load(text) == mabcs.Instance([0.7, 0.4], [2, 1])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("title\n\narm,mean,cost\na,0.5,1\nb,74.2,1\n", "row 5, column 'mean': 74.2 is above 1.*74.2%"),
+        ("arm,mean,Cost\na,0.5,\n", "row 2, column 'Cost' is empty or 0; fill"),
+        ("arm,mean,cost\n,0.5,1\n", "row 2, column 'arm' is empty"),
+        ("arm,mean,cost\na,0.5\n", "row 2, column 'cost' is empty"),
+        ("arm,mean,cost\na,n/a,1\n", "row 2, column 'mean': 'n/a' is not a number"),
+        ("arm,mean,cost\na,NaN,1\n", "row 2, column 'mean'.*nan"),
+        ("arm,mean,cost\na,0.5,-1\n", "row 2, column 'cost'.*-1"),
+        ("arm,mean,cost\na,0,5,1\n", "row 2 has more cells"),
+        ('arm,mean,cost\na,0.5,"1,234"\n', "'1,234' is ambiguous; write 1234 or 1.2340"),
+        ("arm;mean;cost\na;0,5;1.234\n", "'1.234' is ambiguous"),
+        ("arm,mean,cost\na,0.5,1\na,0.6,1\n", "row 3 repeats the arm 'a'"),
+        ("arm,mean,cost,cost\na,0.5,1,2\n", "two columns are called 'cost'"),
+        ('arm,mean,cost,note\na,0.5,1,"open\nb,0.6,2,x\n', "row 2.*quote"),
+        ("model,score,usd\na,0.5,1\n", "model,score,usd.*arm='model'"),
+        ("arm,mean,cost\n", "no rows"),
+        ("", "empty"),
+        ("arm,mean,cost\né,0.5,1\n".encode("cp1252"), "not utf-8 text.*encoding='cp1252'"),
+        ("arm_reward_array: 0.5, 0.6\n", "no line 'arm_cost_array"),
+    ],
+)
+def test_a_fault_is_named_with_its_file_place_and_mend(load, content, message):
+    with pytest.raises(ValueError, match=f"my.csv: .*{message}"):
+        load(content)

@@ -1,0 +1,101 @@
+"""What notebook 09 relies on and does not show: its plain form, its rescored runs, and the policies left out."""
+
+import math
+import re
+
+import nbformat
+import numpy as np
+import pytest
+from scipy.optimize import minimize_scalar
+from scipy.special import rel_entr
+
+import mabcs_lib as mabcs
+from tests.helpers import ROOT
+
+
+def cells(name, kind):
+    notebook = nbformat.read(ROOT / "notebooks" / name, as_version=4)
+    return [cell for cell in notebook.cells if cell.cell_type == kind]
+
+
+def on_hard_instances(policies, count, horizon, runs):
+    return mabcs.sweep(*mabcs.hard_problems(count, 0), policies, horizon, runs, n_jobs=1, paired=True, independent=True)
+
+
+def divergence(p, q):
+    return rel_entr(p, q) + rel_entr(1 - p, 1 - q)
+
+
+def plain_form_by_search(n, m, g):
+    """The plain form's next arm, from the notebook's prose. Every minimum over x is a numerical search."""
+
+    def evidence(i, j):
+        def moved(x):
+            return n[i] * divergence(m[i], g * x) + n[j] * divergence(m[j], x)
+
+        return minimize_scalar(moved, bounds=(1e-12, 1 - 1e-12), options={"xatol": 1e-13}).fun
+
+    top = m.argmax()
+    leader = np.argmax(m >= g * m[top])
+    indices = np.full(len(m), np.inf)
+    for k in range(leader):
+        indices[k] = evidence(k, top) + math.log(min(n[k], n[top]))
+    if m[leader] < g:
+        for k in range(leader + 1, len(m)):
+            indices[k] = evidence(leader, k) + math.log(min(n[k], n[leader]))
+
+    doubted = indices.argmin()
+    if indices[doubted] >= math.log(n.sum()):
+        return leader
+    if doubted > leader:
+        return min(doubted, leader, key=n.take)
+    witness = min(doubted, top, key=n.take)
+    log_r = np.log(n) + n * divergence(m, m[top])
+    return log_r.argmin() if log_r.min() < math.log(n[witness] / 50) else witness
+
+
+def test_the_notebooks_plain_form_chooses_as_its_prose_says():
+    notebook = {"math": math}
+    for cell in cells("09_beyond_pe_cs.ipynb", "code"):
+        if re.search(r"^def (evidence|doubts|choose)\(", cell.source, re.MULTILINE):
+            exec(cell.source, notebook)
+
+    luck = np.random.default_rng(0)
+    for _ in range(300):
+        counts = np.exp(luck.uniform(0, 9, 5)).astype(int)
+        estimates = luck.uniform(0.6, 0.95, 5)
+        g = luck.uniform(0.8, 1)
+        assert notebook["choose"](counts.tolist(), estimates.tolist(), g) == plain_form_by_search(counts, estimates, g)
+
+
+@pytest.mark.parametrize("policy", ["cs-ts", "cs-imed"])
+def test_runs_can_be_scored_again_in_another_unit_of_cost(policy):
+    instances, constraints = mabcs.hard_problems(10, 0)
+    cheaper = [mabcs.Instance(instance.means, instance.costs / 100) for instance in instances]
+    size = {"horizon": 1e4, "runs": 2, "n_jobs": 1, "paired": True, "independent": True}
+    before = mabcs.sweep(instances, constraints, policy, **size)
+    after = mabcs.sweep(cheaper, constraints, policy, **size)
+    assert np.allclose(after["cost_regret"], before["cost_regret"] / 100)
+    assert np.allclose(after["quality_regret"], before["quality_regret"])
+
+
+def test_of_the_other_built_in_policies_thompson_sampling_is_the_rival_to_beat():
+    table = on_hard_instances(mabcs.policies_for(mabcs.SubsidizedBest(0.1)), count=40, horizon=1e5, runs=1)
+    ratios = mabcs.head_to_head(table, "cs-ts").drop("cs-imed")
+    assert (ratios["low"] > 1).all()
+
+
+def test_a_larger_doubt_costs_regret_on_the_typical_instance():
+    forms = [mabcs.with_options("cs-imed", f"doubt = {b}", doubt=b) for b in (1, 1.15, 1.5, 2)]
+    ratios = mabcs.head_to_head(on_hard_instances(forms, count=200, horizon=1e6, runs=5), "doubt = 1")
+    assert ratios["geometric_mean"].is_monotonic_increasing
+    assert (ratios["low"] > 1).all()
+
+
+def test_the_loss_to_a_tuned_rule_is_quoted_from_notebook_17():
+    prose = " ".join(cell.source for cell in cells("09_beyond_pe_cs.ipynb", "markdown"))
+    quoted = re.search(r"CS-IMED has ([\d.]+) \[([\d.]+), ([\d.]+)\] times", prose).groups()
+    outputs = [output for cell in cells("17_your_own_policy.ipynb", "code") for output in cell.outputs]
+    printed = "\n".join(output.get("text") or output.get("data", {}).get("text/plain", "") for output in outputs)
+    rows = [re.findall(r"\d[\d.]*", line) for line in printed.splitlines() if "cs-imed" in line.lower()]
+    assert any(set(quoted) <= set(row) for row in rows)

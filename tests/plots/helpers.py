@@ -1,0 +1,12 @@
+"""Set-up that the tests of this folder share."""
+
+import numpy as np
+
+import mabcs_lib as mabcs
+
+NAMES = ["_cheap", r"$5 or $\nonsense{", "a_b^c"]
+ARMS, NEAR_BEST = mabcs.Instance([0.5, 0.8, 0.85], [1, 2, 3], NAMES), mabcs.SubsidizedBest(0.2)
+
+
+def points(collection):
+    return np.asarray(collection.get_offsets()).tolist()

@@ -1,0 +1,75 @@
+"""Numba's cache, and copies of the library in awkward places."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.helpers import ROOT
+
+
+@pytest.fixture
+def copy(tmp_path):
+    shutil.copytree(ROOT / "mabcs_lib", tmp_path / "mabcs_lib", ignore=shutil.ignore_patterns("__pycache__"))
+    return tmp_path
+
+
+def printed_by(script, folder, **settings):
+    settings |= {"HOME": str(folder / "home"), "PATH": os.defpath}
+    script = f"import mabcs_lib as mabcs; assert mabcs.__file__.startswith({str(folder)!r})\n{script}"
+    return subprocess.check_output([sys.executable, "-c", script], cwd=folder, env=settings, text=True)
+
+
+ROUTE = 'print(mabcs.make_policy("cs-lucb", {"a": 1, "b": 2}, mabcs.SubsidizedBest(0.1)).select())'
+
+
+@pytest.mark.slow
+def test_the_library_routes_where_nothing_can_be_written(copy):
+    """A file in the place of each cache folder stops root too, whom modes do not."""
+    for folder in {path.parent for path in copy.rglob("*.py")}:
+        (folder / "__pycache__").touch()
+    (copy / "home").touch()
+    assert printed_by(ROUTE, copy) == "a\n"
+
+
+@pytest.mark.slow
+def test_a_cache_that_goes_bad_after_the_import_does_not_stop_a_run(copy):
+    spoil = "import shutil; shutil.rmtree('cache'); open('cache', 'w').close()"
+    assert printed_by(f"{spoil}; {ROUTE}", copy, NUMBA_CACHE_DIR=str(copy / "cache")) == "a\n"
+
+
+@pytest.mark.slow
+def test_an_empty_index_in_the_cache_is_rebuilt(copy):
+    printed_by(ROUTE, copy)
+    indexes = list(copy.rglob("*.nbi"))
+    for index in indexes:
+        index.write_bytes(b"")
+    assert printed_by(ROUTE, copy) == "a\n"
+    assert indexes and all(index.stat().st_size for index in indexes)
+
+
+@pytest.mark.slow
+def test_code_renames_the_kernels_but_prose_and_an_editors_lock_do_not(copy):
+    path, stamps = copy / "mabcs_lib/policies/base.py", []
+    (path.parent / ".#imed.py").symlink_to("nowhere")
+    source = path.read_text()
+    for addition in ("", '"""Some\nprose."""\n', "# A comment.\n", "MORE = 1\n"):
+        path.write_text(source + addition)
+        stamps.append(printed_by("print(mabcs.compiler.STAMP)", copy))
+    assert stamps[0] == stamps[1] == stamps[2] != stamps[3]
+
+
+@pytest.mark.slow
+def test_everything_runs_without_numba(copy):
+    script = """
+import pandas as pd
+arms = mabcs.Instance([0, 0.8, 1], [1, 2, 3])
+first = mabcs.compiled_policy(lambda seen, rng: 0)
+for rule in (mabcs.SubsidizedBest(0.3), mabcs.KnownReference(2, 0.3), mabcs.FixedThreshold(0.7)):
+    assert (mabcs.simulate(arms, rule, [first, *mabcs.policies_for(rule)], 2000, 2).counts.sum(axis=2) == 2000).all()
+sheet = mabcs.Instance.from_frame(pd.DataFrame({"a": [1] * 99, "b": 1}), costs={"a": 1, "b": 2})
+print(mabcs.decide(sheet, mabcs.SubsidizedBest(0.3)).table["status"][0])
+"""
+    assert printed_by(script, copy, NUMBA_DISABLE_JIT="1") == "optimal\n"
