@@ -13,7 +13,9 @@ from .constraints import Terms, first_feasible
 GROWTH = 20  # A block adds a twentieth to the arm's pulls.
 LEAST_PRICE = 0.01  # To CS-IMED no pull is free, and no saving is nothing.
 
+# Two functions of `constraints`, for compiled code.
 cheapest_reaching = inlined(first_feasible)
+threshold_given = inlined(Terms.threshold)
 
 
 def risk(delta: float) -> float:
@@ -84,16 +86,21 @@ def all_intervals(counts: ndarray, means: ndarray, delta: float) -> tuple[ndarra
 
 @inlined
 def standing(low: ndarray, high: ndarray, terms: Terms) -> tuple[int, int, bool]:
-    """The candidate (K if every arm is ruled out), its rival (−1 if there is none), and whether that is certain."""
-    g, first_gate, fixed = terms
-    lowest_threshold = max(fixed, g * largest(low[first_gate:]))
+    """What the intervals settle.
+
+    The *candidate* is the first arm that is not ruled out, or K if all are. Its *rival* is the other gate that may have
+    the highest mean, or −1 if there is none. Returns both, and whether the candidate is certain to be optimal.
+    """
+    lowest_threshold = threshold_given(terms, largest(low[terms.first_gate :]))
     candidate = cheapest_reaching(high, lowest_threshold)
     rival = -1
-    for gate in range(first_gate, len(high)):
+    for gate in range(terms.first_gate, len(high)):
         if gate != candidate and (rival < 0 or high[gate] > high[rival]):
             rival = gate
-    highest_threshold = g * high[rival] if rival >= 0 else fixed
-    return candidate, rival, candidate == len(high) or low[candidate] >= highest_threshold
+    if candidate == len(high):
+        return candidate, rival, True
+    highest_threshold = threshold_given(terms, high[rival] if rival >= 0 else 0.0)
+    return candidate, rival, low[candidate] >= highest_threshold
 
 
 @inlined
@@ -101,5 +108,7 @@ def next_to_pull(counts: ndarray, low: ndarray, high: ndarray, terms: Terms) -> 
     """The rule of CS-LUCB: the candidate or its rival, whichever has fewer rewards, until the verdict is certain."""
     candidate, rival, certain = standing(low, high, terms)
     if candidate == len(counts):
-        return cheapest_reaching(high, largest(high))
-    return candidate if certain or rival < 0 or counts[candidate] <= counts[rival] else rival
+        return cheapest_reaching(high, largest(high))  # Every arm is ruled out, so take the most hopeful.
+    if certain or rival < 0:
+        return candidate
+    return candidate if counts[candidate] <= counts[rival] else rival

@@ -38,6 +38,10 @@ class Terms(NamedTuple):
     first_gate: int  # The gates run from this position to the last arm that is played.
     fixed: float  # 0, unless the threshold is a fixed one.
 
+    def threshold(self, best: float | np.ndarray) -> Any:
+        """The threshold when the best gate has this mean. An array of means gives an array of thresholds."""
+        return np.maximum(self.fixed, self.g * best)
+
 
 class Solution(NamedTuple):
     """What someone who knew the means would know. Arrays are in cost order, and the gaps keep their sign."""
@@ -72,13 +76,18 @@ class Constraint(ABC):
         """g = 1 − α, the share of the gate's mean that an arm must reach."""
         return 1 - self.alpha
 
+    def threshold_given(self, best: float) -> float:
+        """The threshold when the `best` of the gates has this mean."""
+        return self.factor * best
+
     def threshold_for(self, arms: Sequence[Arm], means: np.ndarray) -> float:
         """The threshold if the arms had these means."""
-        return self.factor * float(means[self.gates(arms)].max())
+        best = means[self.gates(arms)].max(initial=-np.inf)
+        return self.threshold_given(float(best))
 
     def terms(self, arms: Sequence[Arm]) -> Terms:
         """The threshold as three numbers."""
-        fixed = self.threshold_for(arms, np.zeros(len(arms)))  # The part that no mean affects.
+        fixed = self.threshold_given(0.0)  # The part that no mean affects.
         return Terms(self.factor, self.gates(arms).start, fixed)
 
     def looks_optimal(self, arms: Sequence[Arm], means: np.ndarray, among: np.ndarray) -> int | None:
@@ -129,7 +138,7 @@ class FixedThreshold(Constraint):
     def gates(self, arms: Sequence[Arm]) -> slice:
         return slice(len(arms), len(arms))  # No gate. It ends after the last arm, so that all can be pulled.
 
-    def threshold_for(self, arms: Sequence[Arm], means: np.ndarray) -> float:
+    def threshold_given(self, best: float) -> float:
         return self.threshold
 
 

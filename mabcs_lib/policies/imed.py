@@ -6,7 +6,7 @@ from numpy import ndarray
 
 from ..checks import Block, real_number
 from ..compiler import inlined
-from ..confidence import GROWTH, LEAST_PRICE, cheapest_reaching, divergence, largest
+from ..confidence import GROWTH, LEAST_PRICE, cheapest_reaching, divergence, largest, threshold_given
 from ..constraints import SLACK, Terms
 from .base import IndexPolicy
 
@@ -44,9 +44,9 @@ class CSIMED(IndexPolicy):
 def choice(arms: Arms, terms: Terms, doubt: float, t: int) -> int:
     """The arm to pull: the witness of the doubt of lowest index, or the leader if no index is below ln t."""
     counts, means, costs = arms
-    g, first_gate, fixed = terms
+    g, first_gate, _ = terms
     best = largest(means[first_gate:])
-    threshold = max(fixed, g * best)
+    threshold = threshold_given(terms, best)
     top = first_gate + cheapest_reaching(means[first_gate:], best)  # The best gate, or K if there is none.
     leader = cheapest_reaching(means, threshold - SLACK)  # The arm that looks optimal, or K if none looks feasible.
     has_leader = leader < len(means)

@@ -85,10 +85,9 @@ class PE(Policy):
 
         # The arm's interval, and that of the threshold: g times the reference's interval.
         means = self.means.tolist()
-        g = self.constraint.factor
         low, high = means[arm] - radius, means[arm] + radius
-        threshold_low = g * (means[reference] - reference_radius)
-        threshold_high = g * (means[reference] + reference_radius)
+        threshold_low = self.constraint.threshold_given(means[reference] - reference_radius)
+        threshold_high = self.constraint.threshold_given(means[reference] + reference_radius)
         if threshold_high < low:  # Step 2: the arm is surely feasible.
             verdict = "accepted"
             self.chosen = arm
