@@ -14,10 +14,19 @@ from numba.core import caching
 
 PROSE = re.compile(rb'\s*(""".*?"""|#[^\n]*)', re.DOTALL)  # Docstrings and comments.
 
-# Numba's cache misses a change to a called function in another file, so a cached function is named for the code of
-# them all. Hidden files, such as an editor's locks, are not code.
-_SOURCES = sorted(Path(__file__).parent.rglob("[!.]*.py"))
-STAMP = zlib.crc32(b"".join(PROSE.sub(b"", path.read_bytes()) for path in _SOURCES))
+# A *kernel* is a compiled function. Numba's cache notices a change to a kernel's own file, but not to a function or a
+# constant that it takes from another. Those are all in these files, so each kernel is named for their code.
+SHARED_FILES = ("compiler.py", "constraints.py", "confidence.py", "policies/imed.py", "simulator/loops.py")
+
+
+def _stamp() -> int:
+    """A checksum of the shared files' code."""
+    package = Path(__file__).parent
+    text = b"".join((package / name).read_bytes() for name in SHARED_FILES)
+    return zlib.crc32(PROSE.sub(b"", text))
+
+
+STAMP = _stamp()
 
 
 class _OptionalCache(caching.FunctionCache):
@@ -29,6 +38,7 @@ class _OptionalCache(caching.FunctionCache):
         except (OSError, EOFError, UnpicklingError):
             with suppress(OSError):
                 self.flush()  # A new index, in place of one that a full disk cut short.
+            return None
 
     def save_overload(self, *arguments: Any) -> None:
         with suppress(OSError):
@@ -39,7 +49,7 @@ def compiled(function: Callable[..., Any], **options: bool) -> Any:
     """The function as machine code. Its `py_func` is the original."""
     function.__qualname__ += f"_{STAMP:x}"
     settings: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, **options}
-    kernel: Any = njit(function, **settings)
+    kernel: Any = njit(function, **settings)  # Numba's own types know nothing of `_cache`.
     with suppress(RuntimeError):  # Neither the install nor the home folder can be written to.
         kernel._cache = _OptionalCache(function)
     return kernel

@@ -1,12 +1,19 @@
 """Numba's cache, and copies of the library in awkward places."""
 
+import ast
+import importlib
+import inspect
 import os
+import pkgutil
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+import mabcs_lib
+from mabcs_lib import compiler
 from tests.helpers import ROOT
 
 
@@ -51,14 +58,51 @@ def test_an_empty_index_in_the_cache_is_rebuilt(copy):
 
 
 @pytest.mark.slow
-def test_code_renames_the_kernels_but_prose_and_an_editors_lock_do_not(copy):
-    path, stamps = copy / "mabcs_lib/policies/base.py", []
-    (path.parent / ".#imed.py").symlink_to("nowhere")
-    source = path.read_text()
-    for addition in ("", '"""Some\nprose."""\n', "# A comment.\n", "MORE = 1\n"):
-        path.write_text(source + addition)
+def test_shared_code_renames_the_kernels_but_prose_other_code_and_an_editors_lock_do_not(copy):
+    (copy / "mabcs_lib/policies/.#imed.py").symlink_to("nowhere")
+    edits = [
+        ("confidence.py", ""),
+        ("confidence.py", '"""Some\nprose."""\n# A comment.\n'),
+        ("practice/report/wording.py", "MORE = 1\n"),
+        ("confidence.py", "MORE = 1\n"),
+    ]
+    stamps = []
+    for name, addition in edits:
+        with (copy / "mabcs_lib" / name).open("a") as file:
+            file.write(addition)
         stamps.append(printed_by("print(mabcs.compiler.STAMP)", copy))
     assert stamps[0] == stamps[1] == stamps[2] != stamps[3]
+
+
+def names_read_by(code):
+    inner = [constant for constant in code.co_consts if inspect.iscode(constant)]
+    return set(code.co_names).union(*map(names_read_by, inner))
+
+
+def sources_of_imported_names(module):
+    """The library's file from which a module takes each name that it imports."""
+    sources = {}
+    for node in ast.walk(ast.parse(inspect.getsource(module))):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            parent = importlib.import_module("." * node.level + (node.module or ""), module.__package__)
+            for alias in node.names:
+                value = getattr(parent, alias.name)
+                sources[alias.asname or alias.name] = (value if inspect.ismodule(value) else parent).__file__
+    return sources
+
+
+def test_whatever_a_cached_kernel_takes_from_another_file_is_in_the_stamp():
+    shared = {str(ROOT / "mabcs_lib" / name) for name in compiler.SHARED_FILES}
+    reached = set()
+    for found in pkgutil.walk_packages(mabcs_lib.__path__, "mabcs_lib."):
+        path = Path(found.module_finder.find_spec(found.name).origin)
+        if "compiler import" in path.read_text(encoding="utf-8"):
+            module = importlib.import_module(found.name)
+            sources = sources_of_imported_names(module)
+            for kernel in vars(module).values():
+                if isinstance(getattr(kernel, "_cache", None), compiler._OptionalCache):
+                    reached |= {sources[name] for name in names_read_by(kernel.py_func.__code__) & sources.keys()}
+    assert len(reached) >= 4 and reached <= shared
 
 
 @pytest.mark.slow
