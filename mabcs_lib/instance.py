@@ -9,7 +9,7 @@ import pandas as pd
 
 from .checks import Arm, InputError, by_cost, real_number, whole_number
 from .files import tables
-from .files.logs import Origin
+from .files.origins import LOST, STATED, Origin
 
 
 class Law(NamedTuple):
@@ -57,7 +57,7 @@ class Instance:
             self.trials = np.array([whole_number(f"the trials of arm {arm!r}", count) for arm, count in counts])
         # For each arm, a row of rewards above a row of their probabilities. They hold unless `sigma` is set.
         self.distributions = [np.array([[1, 0], [mean, 1 - mean]]) for mean in self.means]
-        self.origin = Origin()  # How its rewards came about, which is known if it was read from a log or a sheet.
+        self.origin: Origin = STATED  # How its rewards came about. More is known if it was read from a log or a sheet.
         self._lock()
 
     @classmethod
@@ -160,7 +160,7 @@ class Instance:
         """
         instance = cls(saved["means"], saved["costs"], saved["names"], sigma=saved["sigma"], trials=saved["trials"])
         instance.distributions = [np.array(rows) for rows in zip(saved["values"], saved["probabilities"], strict=True)]
-        instance.origin = Origin(is_lost=True)
+        instance.origin = LOST
         return instance._lock()
 
     def _lock(self) -> Self:

@@ -1,34 +1,20 @@
 """A log, with a row a pull, as each arm's law of rewards and a record of how they came about."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..checks import Arm, brief
 from .headers import ColumnError, Header
+from .origins import Log
 
 MOST_REPEATS = 0.1  # The share of an arm's rows that may repeat an earlier value, in a column that was not named.
 
 
-class Origin(NamedTuple):
-    """What a verdict rests on. It stays with the instance that was read: evidence and saved results do not carry it."""
-
-    rows: Any = 0  # Each arm's rows in a log, by name; or its pulls on live traffic, by position.
-    graded: Any = 0  # Those of them that have a reward.
-    # Where tasks are known, a row a task (a number) and arm: its graded tries, their mean reward, the first and last.
-    tasks: pd.DataFrame | None = None
-    task_column: str | None = None  # If it repeats its values and was not named, there are no `tasks`.
-    rows_a_task: pd.Series | None = None  # By arm, going by that column.
-    categories: pd.DataFrame | None = None  # Where they are known: each reward's arm and category, and any task.
-    has_ids: bool = False  # Whether any column looks like tasks, even if the arms share none of its values.
-    is_live: bool = False
-    has_evidence: bool = False  # Whether a live policy was started from some.
-    is_lost: bool = False  # Whether the instance was saved, and so has lost this record.
-
-
-def read_log(log: pd.DataFrame, names: Sequence[Arm], header: Header) -> tuple[dict[str, Any], Origin]:
+def read_log(log: pd.DataFrame, names: Sequence[Arm], header: Header) -> tuple[dict[str, Any], Log]:
     """The arguments of `Instance.from_distributions`, but for names and costs, and the instance's origin.
 
     Each arm's rewards are drawn from its own graded rows. The rows of one task and arm are one reward.
@@ -50,7 +36,7 @@ def read_log(log: pd.DataFrame, names: Sequence[Arm], header: Header) -> tuple[d
     if "category" in log:
         names_as_given = _texts(log["category"].fillna("(blank)"))
         log = log.assign(category=names_as_given.groupby(names_as_given.str.casefold()).transform("first"))
-    log, origin = _with_tasks(log, header, Origin(log["arm"].value_counts(), graded_rows))
+    log, origin = _with_tasks(log, header, Log(rows=log["arm"].value_counts(), graded=graded_rows))
 
     graded = log.dropna(subset="reward")
     if "task" in log:
@@ -59,9 +45,9 @@ def read_log(log: pd.DataFrame, names: Sequence[Arm], header: Header) -> tuple[d
         if "category" in log:
             graded["category"] = tries["category"].first()
         graded = graded.reset_index()
-        origin = origin._replace(tasks=graded)
+        origin = replace(origin, tasks=graded)
     if "category" in log:
-        origin = origin._replace(categories=graded)
+        origin = replace(origin, categories=graded)
 
     by_arm = dict(list(graded.groupby("arm", sort=False)["reward"]))
     values, shares, trials = [], [], []
@@ -78,20 +64,20 @@ def _texts(cells: pd.Series) -> pd.Series:
     return cells.astype(str).str.normalize("NFC").str.replace("\xa0", " ").str.removesuffix(".0")
 
 
-def _with_tasks(log: pd.DataFrame, header: Header, origin: Origin) -> tuple[pd.DataFrame, Origin]:
+def _with_tasks(log: pd.DataFrame, header: Header, origin: Log) -> tuple[pd.DataFrame, Log]:
     """The log with its tasks as numbers, if they are named or can be found, and its origin with a record of them."""
     is_named = "task" in header.roles
     for position in [header.roles["task"]] if is_named else header.unnamed:
         numbers = _task_numbers(log, "task" if is_named else position)
         distinct = numbers.groupby(log["arm"]).nunique()
-        found = origin._replace(task_column=str(header.labels[position]).strip(), rows_a_task=origin.rows / distinct)
+        found = replace(origin, task_column=str(header.labels[position]).strip(), rows_a_task=origin.rows / distinct)
         if not is_named and (distinct < (1 - MOST_REPEATS) * log.groupby("arm").size()).any():
             return log.drop(columns="task", errors="ignore"), found
         are_shared = distinct.sum() > numbers.nunique()  # Otherwise they may be the ids of requests.
         if is_named or (are_shared and not origin.task_column):
             log = log.assign(task=numbers)
             origin = found
-        origin = origin._replace(has_ids=True)
+        origin = replace(origin, has_ids=True)
     return log, origin
 
 

@@ -11,8 +11,9 @@ import pandas as pd
 from ..checks import MAX_ARMS, brief, one_or_many, real_number, refuse_repeats, whole_number
 from .cells import OTHER_MARK, SHARES, Marks, decimal_marks, read_column
 from .headers import LABELS_OF_ROWS, ColumnError, Header, read_header
-from .logs import Origin, read_log
+from .logs import read_log
 from .names import repriced, spelling, unmatched, without
+from .origins import STATED, Origin
 
 # A word that calls a row a summary. In lower case and alone, "mean", "sum" and "all" are likelier to be names.
 SUMMARY_WORD = r"(?i:(macro-|micro-|sub)?(totals?|average|avg|overall)|\w+ mean)|Mean|MEAN|Sum|SUM|All"
@@ -94,7 +95,7 @@ def read_frame(
         raise ColumnError(f"{fault}; keep one row an arm, or name a log's rewards, as in", remedy)
     table = table.set_index("arm")
     means = table["mean"] if "mean" in table else table["successes"] / table["trials"]
-    return arguments | {"means": means, "trials": table.get("trials")}, Origin()
+    return arguments | {"means": means, "trials": table.get("trials")}, STATED
 
 
 def _cells(frame: pd.DataFrame, header: Header) -> pd.DataFrame:

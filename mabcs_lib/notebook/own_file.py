@@ -8,6 +8,7 @@ from typing import Any
 from ..checks import InputError
 from ..datasets import load_instance
 from ..files.headers import ColumnError
+from ..files.origins import Log
 from ..instance import Instance
 from ..practice.own_file import OwnFile
 from ..practice.verdicts.sentences import paragraphs
@@ -58,7 +59,7 @@ def load_own(
     for remark in own.remarks:
         say(remark)
     origin = own.arms.origin
-    if name_tasks and origin.task_column and origin.tasks is not None:
+    if name_tasks and isinstance(origin, Log) and origin.task_column and origin.tasks is not None:
         say(f"The tasks are those of the column {origin.task_column!r}.")
     return own.arms
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...checks import Arm, InputError, real_number, whole_number
+from ...files.origins import Log
 from ..own_file import OwnFile, constraint_from
 from ..verdicts.sentences import amount
 from ..verdicts.verdict import decide
@@ -72,7 +73,7 @@ class Switch:
         self.present_fails = table["loss"][self.present] > 0
         self.answer, self.candidate = self._answer()
 
-        self.shared = 0 if models.origin.has_ids else None
+        self.shared = 0 if isinstance(models.origin, Log) and models.origin.has_ids else None
         if (tasks := models.origin.tasks) is not None:
             self.shared = (tasks["task"][tasks["arm"].isin(table.index)].value_counts() == len(table)).sum()
         self.is_like_for_like = verdict.paired or self.shared == table["trials"].min()

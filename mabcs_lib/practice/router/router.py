@@ -10,8 +10,8 @@ import pandas as pd
 
 from ...checks import Arm, InputError, plain, real_number, unit_reward, whole_number
 from ...constraints import Constraint, SubsidizedBest
-from ...files.logs import Origin
 from ...files.names import refuse_strangers, spelling, unmatched
+from ...files.origins import Live
 from ...instance import Instance
 from ...policies.base import Policy
 from ...policies.custom import CompiledPolicy
@@ -110,9 +110,12 @@ class Router:
         with self._lock:
             trials, means = self.received.copy(), self.means
             pulls = np.maximum(self.sent, trials)
+            longest_wait = self._server.traffic.delay.longest_wait
         # Loaded trials say nothing of the share of pulls that is answered.
         at_start = [self._server.loaded.get(arm, NOT_LOADED)[0] for arm in self.arms]
-        origin = Origin(pulls - at_start, trials - at_start, is_live=True, has_evidence=any(at_start))
+        origin = Live(
+            pulls=pulls - at_start, unanswered=pulls - trials, longest_wait=longest_wait, has_evidence=any(at_start)
+        )
         draws = partial(beta_draws, trials, means)
         return Verdict(self.arms, self.costs, trials, means, self.constraint, delta, draws, origin)
 

@@ -9,7 +9,7 @@ from numpy import ndarray
 
 from ...checks import Arm
 from ...files.headers import Columns, Spelling, as_keywords
-from ...files.logs import Origin
+from ...files.origins import Live, Log, Lost, Origin
 from .proofs import Tasks
 
 # Two figures differ if chance cannot explain their gap, and if it is large enough to matter.
@@ -35,19 +35,22 @@ class Caveat(NamedTuple):
 
 def find_caveats(origin: Origin, arms: Sequence[Arm], tasks: Tasks | None, paired: bool = False) -> list[Caveat]:
     """The caveats on a verdict among these arms, gravest first. For the page's sake, none says arm or trial."""
-    if origin.is_lost:
+    if isinstance(origin, Lost):
         text = "This comes from a saved result, which does not record how its rewards came about. Use the log itself."
         return [Caveat(text, withholds=True)]
     found: list[Caveat] = []
-    if origin.rows_a_task is not None:
+    if isinstance(origin, Log) and origin.rows_a_task is not None:
         found += _uneven_rows(origin.rows_a_task[list(arms)])
-    if origin.task_column and not tasks:
+    if isinstance(origin, Log) and origin.task_column and not tasks:
         text = (
             f"The column {origin.task_column!r} repeats values under one name, so rows may not be separate tasks."
             " If it holds categories, name it as the category. If it holds tasks, say so:"
         )
         found.append(Caveat(text, withholds=True, columns={"task": origin.task_column}))
-    found += _ungraded(origin, arms)
+    if isinstance(origin, Log):
+        found += _ungraded(origin, arms)
+    if isinstance(origin, Live):
+        found += _unanswered(origin, arms)
     if tasks:
         found += [*_gaps(tasks, arms), *_retries(tasks, arms), *_unlike_tries(tasks, arms)]
     if origin.categories is not None and not paired:
@@ -90,29 +93,43 @@ def _routing(rewards: pd.DataFrame, arms: Sequence[Arm]) -> Iterator[Caveat]:
             return
 
 
-def _ungraded(origin: Origin, arms: Sequence[Arm]) -> Iterator[Caveat]:
+def _ungraded(log: Log, arms: Sequence[Arm]) -> Iterator[Caveat]:
     """Rewards that are missing may be the bad ones."""
-    if np.sum(origin.rows - origin.graded) == 0:  # The usual case, quickly.
-        return
-    counts = pd.DataFrame({"rows": origin.rows, "graded": origin.graded}, list(arms)).query("rows > 0")
-    rows, graded = counts.to_numpy().T
+    rows = log.rows[list(arms)].to_numpy()
+    graded = log.graded[list(arms)].to_numpy()
     if all(graded == rows):
         return
-    is_biased = _shares_differ(graded, rows, LEAST_GAP_IN_TRAFFIC if origin.is_live else LEAST_GAP)
-    missing = "pulls are unanswered" if origin.is_live else "rows are ungraded"
-    text = f"{(rows - graded).sum():,} of {rows.sum():,} {missing}."
+    is_biased = _shares_differ(graded, rows, LEAST_GAP)
+    text = f"{(rows - graded).sum():,} of {rows.sum():,} rows are ungraded."
     if is_biased:
-        shares = pd.Series(graded / rows, counts.index)
-        text += f" {shares.idxmin()} has a reward for {shares.min():.0%} of its own,"
-        text += f" and {shares.idxmax()} for {shares.max():.0%}."
-    if origin.is_live:
-        text += (
-            " Failures that come later than successes flatter an arm until they arrive, and the counts show only some"
-            " such cases. Wait for them, and report a timeout as 0."
-        )
-    else:
-        text += " If those are failures, score them 0, as with fillna(0). If they were left out at random, drop them."
+        text += _least_and_most_rewarded(pd.Series(graded / rows, arms))
+    text += " If those are failures, score them 0, as with fillna(0). If they were left out at random, drop them."
     yield Caveat(text, is_biased)
+
+
+def _unanswered(traffic: Live, arms: Sequence[Arm]) -> Iterator[Caveat]:
+    """Rewards that have not come may be the bad ones."""
+    if not traffic.unanswered.any():
+        return
+    is_pulled = traffic.pulls > 0
+    pulls = traffic.pulls[is_pulled]
+    answered = pulls - traffic.unanswered[is_pulled]
+    is_biased = _shares_differ(answered, pulls, LEAST_GAP_IN_TRAFFIC)
+    text = f"{traffic.unanswered.sum():,} of {pulls.sum():,} pulls are unanswered."
+    if is_biased:
+        text += _least_and_most_rewarded(pd.Series(answered / pulls, pd.Index(arms)[is_pulled]))
+    text += (
+        " Failures that come later than successes flatter an arm until they arrive, and the counts show only some"
+        " such cases. Wait for them, and report a timeout as 0."
+    )
+    yield Caveat(text, is_biased)
+
+
+def _least_and_most_rewarded(shares: pd.Series) -> str:
+    return (
+        f" {shares.idxmin()} has a reward for {shares.min():.0%} of its own,"
+        f" and {shares.idxmax()} for {shares.max():.0%}."
+    )
 
 
 def _gaps(tasks: Tasks, arms: Sequence[Arm]) -> Iterator[Caveat]:

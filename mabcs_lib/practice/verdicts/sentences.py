@@ -9,6 +9,7 @@ import numpy as np
 from ...constraints import KnownReference, best_looking
 from ...files.headers import Spelling, as_keywords
 from ...files.names import listed
+from ...files.origins import Live
 
 if TYPE_CHECKING:
     from .verdict import Verdict
@@ -23,7 +24,7 @@ def paragraphs(verdict: "Verdict", spell: Spelling = as_keywords) -> list[str]:
     if verdict.position is not None:
         parts += [_safety(verdict, verdict.position), _cheaper(verdict, verdict.position)]
     parts += [_next_step(verdict), *map("Caveat: {}".format, caveats)]
-    if verdict.origin.has_evidence:
+    if isinstance(verdict.origin, Live) and verdict.origin.has_evidence:
         parts.append("Loaded evidence is not compared task by task, so an evaluation's own verdict may be surer.")
     return parts
 

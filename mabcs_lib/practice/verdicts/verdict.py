@@ -18,7 +18,7 @@ from ...checks import MAX_HORIZON, Arm, InputError, brief, whole_number
 from ...confidence import risk
 from ...constraints import Constraint, KnownReference, best_looking
 from ...files.headers import ColumnError
-from ...files.logs import Origin
+from ...files.origins import Origin
 from ...instance import Instance
 from ...prose import wrapped
 from ...simulator.results import Problem
