@@ -71,4 +71,4 @@ def say_verdict(verdict: Verdict, columns: Any = None) -> None:
         verdict: What `decide` returned.
         columns: The notebook's parameter of that name, which a remedy keeps.
     """
-    say(*paragraphs(verdict, partial(as_parameter, columns)))
+    say(*paragraphs(verdict.findings, partial(as_parameter, columns)))

@@ -111,7 +111,7 @@ def by_category(switch: Switch) -> pd.DataFrame:
     These are ordinary estimates, and prove nothing. A category comes last unless it `is_large` enough for a range.
     In per cent, a loss is a share of the category's own score. The table is empty if there is nothing to compare.
     """
-    rows = switch.verdict.origin.categories
+    rows = switch.own.arms.origin.categories
     if rows is None or switch.candidate is None:
         return pd.DataFrame({"is_alarming": []}, dtype=bool)
     new = rows[rows["arm"] == switch.candidate]

@@ -5,6 +5,7 @@ import math
 import pandas as pd
 
 from ...files.names import listed
+from ..verdicts.plan import make_plan
 from ..verdicts.sentences import two_digits
 from .switch import Switch, by_category
 
@@ -35,7 +36,7 @@ def warnings(switch: Switch) -> list[str]:
     if switch.verdict.withheld:
         return []
     found = []
-    if not switch.verdict.allows_stopping:
+    if not switch.verdict.findings.allows_stopping:
         found.append("This holds only if the caveats below are harmless: read them first.")
     if not switch.is_like_for_like:
         counts = [f"{model} ran {count:,}" for model, count in switch.table["trials"].items()]
@@ -111,12 +112,12 @@ def next_step(switch: Switch) -> str:
         steps.append(_about_the_run(switch))
     if steps:
         return " ".join(steps)
-    return "Nothing." if switch.verdict.allows_stopping else "Nothing, if the caveats are harmless."
+    return "Nothing." if switch.verdict.findings.allows_stopping else "Nothing, if the caveats are harmless."
 
 
 def _about_the_run(switch: Switch) -> str:
     verdict = switch.verdict
-    run, is_for_safety, needed = verdict.plan
+    run, is_for_safety, needed = make_plan(verdict.findings)
     goal = "To learn whether anything cheaper would do"
     if is_for_safety and verdict.arm != switch.present:
         goal = f"To prove {verdict.arm} good enough"
@@ -136,7 +137,7 @@ def _about_the_run(switch: Switch) -> str:
 
 def caveats(switch: Switch) -> list[str]:
     """What the answer rests on."""
-    found = [caveat.worded(switch.own.spell) for caveat in switch.verdict.concerns]
+    found = [caveat.worded(switch.own.spell) for caveat in switch.verdict.findings.caveats]
     assumptions = f"""“Proven” and “at worst” have a chance of at most {100 * switch.verdict.delta:g}% of being wrong.
     That assumes that the tasks are like the real traffic, that every model met the same kind of task, and that the
     models do not change. The grades are taken as true: a lenient judge hides a loss."""

@@ -18,6 +18,7 @@ from ...policies.custom import CompiledPolicy
 from ...policies.lucb import CSLUCB
 from ...policies.registry import PolicyLike, as_recipe
 from ..verdicts.chances import beta_draws
+from ..verdicts.findings import find
 from ..verdicts.verdict import Verdict, decide
 from . import saving
 from .server import RISK, Loaded, Server
@@ -117,7 +118,7 @@ class Router:
             pulls=pulls - at_start, unanswered=pulls - trials, longest_wait=longest_wait, has_evidence=any(at_start)
         )
         draws = partial(beta_draws, trials, means)
-        return Verdict(self.arms, self.costs, trials, means, self.constraint, delta, draws, origin)
+        return Verdict(find(self.arms, self.costs, trials, means, self.constraint, delta, draws, origin))
 
     def to_frame(self) -> pd.DataFrame:
         """Each arm's pulls, rewards, mean, status and 95% interval (Wilson's). Only `decide` is safe to stop on."""

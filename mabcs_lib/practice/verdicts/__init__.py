@@ -1,5 +1,6 @@
-"""Verdicts. `verdict` has `decide`, the way in.
+"""Verdicts. `verdict` has `decide`, the way in, and `Verdict`, which fronts the three parts below.
 
-`proofs` proves, `one_look` bounds a loss for a single look, `chances` guesses, and `caveats` doubts. `sentences` puts
-their figures into words.
+- `findings` is the record of what some rewards show. For it, `proofs` proves, `chances` guesses and `caveats` doubts.
+- `plan` says what to run next, and `table` has the numbers for each arm, with the bound of `one_look`.
+- `sentences` puts the findings and the plan into words.
 """

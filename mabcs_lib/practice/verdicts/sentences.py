@@ -2,7 +2,6 @@
 
 import math
 from itertools import compress
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,96 +9,96 @@ from ...constraints import KnownReference, best_looking
 from ...files.headers import Spelling, as_keywords
 from ...files.names import listed
 from ...files.origins import Live
+from .findings import Findings
+from .plan import arms_to_test, make_plan
 
-if TYPE_CHECKING:
-    from .verdict import Verdict
 
-
-def paragraphs(verdict: "Verdict", spell: Spelling = as_keywords) -> list[str]:
+def paragraphs(findings: Findings, spell: Spelling = as_keywords) -> list[str]:
     """See `Verdict.paragraphs`. `spell` writes the columns that the reader should name."""
-    caveats = [caveat.worded(spell) for caveat in verdict.concerns]
-    if verdict.withheld:
-        return [f"The verdict is withheld. {caveats[0]}", *caveats[1:], advice(verdict)]
-    parts = [advice(verdict)]
-    if verdict.position is not None:
-        parts += [_safety(verdict, verdict.position), _cheaper(verdict, verdict.position)]
-    parts += [_next_step(verdict), *map("Caveat: {}".format, caveats)]
-    if isinstance(verdict.origin, Live) and verdict.origin.has_evidence:
+    caveats = [caveat.worded(spell) for caveat in findings.caveats]
+    if findings.withheld:
+        return [f"The verdict is withheld. {caveats[0]}", *caveats[1:], advice(findings)]
+    parts = [advice(findings)]
+    if findings.chosen is not None:
+        parts += [_safety(findings, findings.chosen), _cheaper(findings, findings.chosen)]
+    parts += [_next_step(findings), *map("Caveat: {}".format, caveats)]
+    if isinstance(findings.origin, Live) and findings.origin.has_evidence:
         parts.append("Loaded evidence is not compared task by task, so an evaluation's own verdict may be surer.")
     return parts
 
 
-def advice(verdict: "Verdict") -> str:
+def advice(findings: Findings) -> str:
     """What to use, and what that saves."""
-    chosen = verdict.position
-    if verdict.withheld:
+    chosen = findings.chosen
+    if findings.withheld:
         return "No switch is advised. See to that first, and then decide again."
     if chosen is None:
-        can_judge = verdict.threshold >= 0 and verdict.is_tried.any()
+        can_judge = findings.threshold >= 0 and findings.is_tried.any()
         return "No arm looks good enough." if can_judge else "There is no reward yet to judge by."
-    if not verdict.is_tried[chosen]:
-        return f"Use {verdict.arm}: no cheaper arm is on offer."
-    if verdict.threshold < 0:
-        return f"Use {verdict.arm}: it is good enough, however good the reference is."
-    arms, means, costs = verdict.arms, verdict.means, verdict.costs
+    if not findings.is_tried[chosen]:
+        return f"Use {findings.arm}: no cheaper arm is on offer."
+    if findings.threshold < 0:
+        return f"Use {findings.arm}: it is good enough, however good the reference is."
+    arms, means, costs = findings.arms, findings.means, findings.costs
     cost = costs[chosen]
-    best = best_looking(means, verdict.is_tried)
-    twin = best_looking(means, verdict.is_tried & (costs == cost))
-    style = _telling_apart([1, verdict.threshold, *means[[chosen, best, twin]]])
-    words = f"Use {verdict.arm}: its mean is {means[chosen]:{style}}"
-    words += f", against a threshold of {verdict.threshold:{style}}."
+    best = best_looking(means, findings.is_tried)
+    twin = best_looking(means, findings.is_tried & (costs == cost))
+    style = _telling_apart([1, findings.threshold, *means[[chosen, best, twin]]])
+    words = f"Use {findings.arm}: its mean is {means[chosen]:{style}}"
+    words += f", against a threshold of {findings.threshold:{style}}."
 
-    usual = -1 if isinstance(verdict.constraint, KnownReference) else best
+    usual = -1 if isinstance(findings.constraint, KnownReference) else best
     if costs[usual] > cost:
         saving = min(1 - cost / costs[usual], 0.999) if cost else 1  # Only a free arm saves 100%.
-        words += f" It costs {saving:.1%} less than {arms[usual]}, {_yardstick(verdict)}."
+        words += f" It costs {saving:.1%} less than {arms[usual]}, {_yardstick(findings)}."
     if means[twin] > means[chosen]:
         words += f" {arms[twin]} costs the same and looks better, at {means[twin]:{style}}."
     return words
 
 
-def _yardstick(verdict: "Verdict") -> str:
-    return "the reference" if isinstance(verdict.constraint, KnownReference) else "the best arm"
+def _yardstick(findings: Findings) -> str:
+    return "the reference" if isinstance(findings.constraint, KnownReference) else "the best arm"
 
 
-def _safety(verdict: "Verdict", chosen: int) -> str:
-    at_risk = f"at a risk of {100 * verdict.delta:g}%"
-    loss = verdict.worst_loss(verdict.arms[chosen])
+def _safety(findings: Findings, chosen: int) -> str:
+    at_risk = f"at a risk of {100 * findings.delta:g}%"
+    loss = findings.worst_loss(chosen)
     if math.isnan(loss):
-        low = verdict.low[chosen]
-        worst = f"its mean is at least {low:{_telling_apart([low, verdict.threshold])}}"
+        low = findings.intervals.low[chosen]
+        worst = f"its mean is at least {low:{_telling_apart([low, findings.threshold])}}"
     else:
         loss = math.ceil(1000 * loss) / 1000  # Rounded up, so that it stays true.
-        loss = min(loss, verdict.constraint.alpha) if verdict.is_safe[chosen] else loss
-        worst = f"it loses at most {100 * loss:g}% against {_yardstick(verdict)}" if loss else "it loses nothing"
-        worst += f", and the margin is {100 * verdict.constraint.alpha:.3g}%"
-    if verdict.is_safe[chosen]:
+        loss = min(loss, findings.constraint.alpha) if findings.is_safe[chosen] else loss
+        worst = f"it loses at most {100 * loss:g}% against {_yardstick(findings)}" if loss else "it loses nothing"
+        worst += f", and the margin is {100 * findings.constraint.alpha:.3g}%"
+    if findings.is_safe[chosen]:
         return f"That is safe, {at_risk}: {worst}."
     words = f"That is not proven safe: {at_risk}, we can say only that {worst}."
-    words += f" Its chance of being good enough is {_roughly(verdict.chances['feasible'][chosen])}."
-    return words if verdict.safe is None else f"{words} The cheapest safe arm is {verdict.safe}."
+    words += f" Its chance of being good enough is {_roughly(findings.chances['feasible'][chosen])}."
+    return words if findings.safe is None else f"{words} The cheapest safe arm is {findings.safe}."
 
 
-def _cheaper(verdict: "Verdict", chosen: int) -> str:
-    is_open = verdict.is_cheaper_and_open
+def _cheaper(findings: Findings, chosen: int) -> str:
+    is_open = findings.is_cheaper_and_open
     if not is_open.any():
         return "Every cheaper arm is ruled out." if chosen else "No arm is cheaper."
-    chance = _roughly(verdict.chances["optimal"][:chosen].sum())
-    likeliest = verdict.chances["feasible"][is_open].sort_values(ascending=False, kind="stable").index
-    kind = "cheaper" if verdict.costs[is_open].max() < verdict.costs[chosen] else "no dearer"
-    return f"Something {kind} might do too, with a chance of {chance}: {listed([verdict.arms[i] for i in likeliest])}."
+    chance = _roughly(findings.chances["optimal"][:chosen].sum())
+    likeliest = findings.chances["feasible"][is_open].sort_values(ascending=False, kind="stable").index
+    kind = "cheaper" if findings.costs[is_open].max() < findings.costs[chosen] else "no dearer"
+    return f"Something {kind} might do too, with a chance of {chance}: {listed([findings.arms[i] for i in likeliest])}."
 
 
-def _next_step(verdict: "Verdict") -> str:
-    if verdict.certain:
-        ending = ": you can stop testing" if verdict.allows_stopping else ", but only if each caveat below is harmless"
-        return f"That is certain, at a risk of {100 * verdict.delta:g}%{ending}."
-    untried = [arm for arm in compress(verdict.arms, ~verdict.is_tried) if arm in verdict.to_test]
+def _next_step(findings: Findings) -> str:
+    if findings.certain:
+        ending = ": you can stop testing" if findings.allows_stopping else ", but only if each caveat below is harmless"
+        return f"That is certain, at a risk of {100 * findings.delta:g}%{ending}."
+    to_test = arms_to_test(findings)
+    untried = [arm for arm in compress(findings.arms, ~findings.is_tried) if arm in to_test]
     if untried:
         return f"That is not certain. First try {listed(untried)}."
-    run, is_for_safety, needed = verdict.plan
-    goal = f"make {verdict.arm} safe" if is_for_safety else "settle it"
-    unit = "shared tasks" if verdict.paired else "trials"
+    run, is_for_safety, needed = make_plan(findings)
+    goal = f"make {findings.arm} safe" if is_for_safety else "settle it"
+    unit = "shared tasks" if findings.paired else "trials"
     parts = listed([f"{row.tasks:,} of {row.arm}" for row in run.itertuples()], most=12)
     cost = amount(run["cost"].sum())
     words = f"That is not certain. As a step to {goal}, add these {unit}, at a cost of {cost}: {parts}."
