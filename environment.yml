@@ -36,6 +36,7 @@ dependencies:
   - pytest-xdist
   - pip
   - pip:
+      - import-linter>=2.18
       - playwright
       - sphinx-mathjax-offline
       - --editable .

@@ -1,52 +1,39 @@
-"""What may import what, and the names that are offered."""
+"""The names that the package offers, and when it loads them. pyproject.toml says what may import what."""
 
-import ast
-import graphlib
-import importlib.util
 import re
+import subprocess
+import sys
+
+import pytest
 
 import mabcs_lib as mabcs
 from tests.helpers import ROOT
 
-PATHS = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in (ROOT / "mabcs_lib").rglob("*.py")}
-
-
-def imports(module):
-    """The library's modules that this one imports as it runs, at the top or inside a function."""
-    found = set()
-    tree = ast.parse(PATHS[module].read_text(encoding="utf-8"))
-    tree.body = [node for node in tree.body if not ast.unparse(node).startswith("if TYPE_CHECKING:")]
-    for node in ast.walk(tree):
-        if isinstance(node, ast.ImportFrom):
-            source = importlib.util.resolve_name("." * node.level + (node.module or ""), module.rpartition(".")[0])
-            found |= {source, *(f"{source}.{alias.name}" for alias in node.names)}
-    return found & PATHS.keys()
-
-
-def test_no_import_is_circular():
-    assert len(list(graphlib.TopologicalSorter({module: imports(module) for module in PATHS}).static_order())) > 40
-
-
-def part_of(module):
-    return module.split(".")[1]
-
-
-def parts_imported_by(part):
-    return {part_of(other) for module in PATHS if part_of(module) == part for other in imports(module)} - {part}
-
-
-def test_the_paper_knows_nothing_of_practice():
-    users = {part_of(module) for module in PATHS if "practice" in parts_imported_by(part_of(module))}
-    assert users == {"__init__", "notebook"}
-    assert parts_imported_by("files") == {"checks"}
-    assert "policies" not in parts_imported_by("plots") | parts_imported_by("bounds")
-
 
 def test_only_an_init_file_passes_names_on():
-    for module, path in PATHS.items():
-        assert module.endswith("__") or re.search("^(def|class) ", path.read_text(encoding="utf-8"), re.MULTILINE)
+    for path in (ROOT / "mabcs_lib").rglob("[!_.]*.py"):
+        assert re.search("^(def|class) ", path.read_text(encoding="utf-8"), re.MULTILINE), path
 
 
 def test_all_lists_every_public_function_and_class():
-    gathered = {name for name, value in vars(mabcs).items() if callable(value) and not name.startswith("_")}
-    assert set(mabcs.__all__) == gathered - {"ModuleType", "import_module"} | {"BUNDLED", "bounds", "plots", "policies"}
+    offered = {name for name in dir(mabcs) if not name.startswith("_") and callable(getattr(mabcs, name))}
+    ours = {name for name in offered if getattr(mabcs, name).__module__.startswith("mabcs_lib")}
+    assert set(mabcs.__all__) == ours | {"BUNDLED", "bounds", "plots", "policies"}
+
+
+@pytest.mark.slow
+def test_practice_is_loaded_only_when_one_of_its_names_is_used():
+    script = """
+import sys
+import mabcs_lib as mabcs
+from mabcs_lib.notebook import say
+
+problem = mabcs.toy_instance(0.6), mabcs.SubsidizedBest(0.2)
+mabcs.plots.regret_over_time(mabcs.simulate(*problem, "pe-cs", 1000, runs=2).regret)
+mabcs.bounds.upper_bound(*problem, 1000)
+say("Done.")
+print("mabcs_lib.practice" in sys.modules)
+mabcs.decide
+print("mabcs_lib.practice" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["Done.", "False", "True"]
