@@ -35,8 +35,15 @@ def test_the_wheel_carries_the_data_the_notebooks_and_the_type_marker(wheel):
     assert "mabcs_lib/py.typed" in names
 
 
+def is_a_full_clone(folder):
+    command = ["git", "rev-parse", "--is-shallow-repository"]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True).stdout.strip() == "false"
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_a_clean_read_only_install_reruns_a_notebook(source, wheel, tmp_path):
+    if source == "git" and not is_a_full_clone(ROOT):
+        pytest.skip("this needs a full clone: installing from a shallow one makes git start itself without end")
     python = tmp_path / "env" / "bin" / "python"
     run(sys.executable, "-m", "venv", tmp_path / "env")
     target = wheel if source == "wheel" else f"git+{ROOT.as_uri()}"

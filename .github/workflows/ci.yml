@@ -11,6 +11,8 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v7
+        with:
+          fetch-depth: 0 # One test installs from this clone, which must not be shallow.
       - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
