@@ -1,10 +1,17 @@
-"""Speed and memory: `make bench`, or `python tests/benchmark.py SECTION...`. tests/README.md has the figures."""
+"""Speed and memory. tests/README.md has the figures.
 
+To time another checkout with these same sections, put it first on the path:
+
+    PYTHONPATH=../other python tests/benchmark.py main
+"""
+
+import argparse
 import importlib.util
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
 import timeit
 import tracemalloc
 from functools import partial
@@ -20,11 +27,12 @@ GENRES = mabcs.load_instance("movielens")
 COSTS = dict(zip(GENRES.names, GENRES.costs.tolist(), strict=True))
 NEAR_BEST = mabcs.SubsidizedBest(0.1)
 HORIZON = 5_000_000
+LOG_SIZES = [(3, 200, 21), (20, 10_000, 3)]  # Arms, tasks, and how many timings to take.
 
 
-def seconds(work, repeats=3):
-    """The median of some timings."""
-    return statistics.median(timeit.repeat(work, number=1, repeat=repeats))
+def seconds(work, repeats=3, timer=time.process_time):
+    """The median of some timings. They are of CPU time, which other programs disturb less than the clock's."""
+    return statistics.median(timeit.repeat(work, timer=timer, number=1, repeat=repeats))
 
 
 def peak_megabytes(work):
@@ -36,15 +44,15 @@ def peak_megabytes(work):
 
 
 def simulation():
-    """A run of 5e6 pulls on one core, averaged over α, against the first 200,000 pulls of a plain loop, scaled up."""
+    """A run of 5e6 pulls on one core, averaged over α, against the first 40,000 pulls of a plain loop, scaled up."""
     subsidies = [mabcs.SubsidizedBest(step / 20) for step in range(1, 10)]
     loops = {"pe-cs": plain.pe_cs, "cs-ucb": plain.cs_ucb, "cs-etc": plain.cs_etc, "cs-ts": plain.cs_ts}
-    for name, runs in {"pe-cs": 200, "cs-ucb": 50, "cs-etc": 200, "cs-ts": 5, "cs-imed": 50, "cs-lucb": 50}.items():
+    for name, runs in {"pe-cs": 50, "cs-ucb": 20, "cs-etc": 100, "cs-ts": 1, "cs-imed": 30, "cs-lucb": 50}.items():
         sweep = partial(mabcs.sweep, GENRES, subsidies, name, n_jobs=1, independent=False, progress=False)
         sweep(1e5, 1)  # Loads the compiled kernels.
         fast, slow = seconds(partial(sweep, HORIZON, runs)) / runs / len(subsidies), np.nan
         if name in loops:
-            slow = 25 * seconds(partial(loops[name], np.random.default_rng(0), GENRES.means, 0.75, HORIZON, 200_000))
+            slow = 125 * seconds(partial(loops[name], np.random.default_rng(0), GENRES.means, 0.75, HORIZON, 40_000))
         yield {"policy": name, "ms a run": 1e3 * fast, "plain loop, s": slow, "ratio": slow / fast}
 
 
@@ -75,11 +83,46 @@ def live():
         starts["pybandits"] = (start_theirs, 2000)  # Its time does not change with its history.
     # In turn, so that a slow spell of the machine falls on all alike.
     rounds = [
-        {name: 1e6 * seconds(partial(serve, *start), 1) / start[1] for name, start in starts.items()} for _ in range(11)
+        {name: 1e6 * seconds(partial(serve, *start), 1) / start[1] for name, start in starts.items()} for _ in range(5)
     ]
     medians = pd.DataFrame(rounds).median()
     for name, ours in medians.items():
         yield {"policy": name, "µs": ours, "ratio": medians.get("pybandits", np.nan) / ours}
+
+
+def graded_log(arms, tasks):
+    """Every arm passes or fails every task. Costlier arms pass a little more often."""
+    rng = np.random.default_rng(0)
+    arm = np.repeat(np.arange(arms), tasks)
+    task = np.tile(np.arange(tasks), arms)
+    chance = rng.beta(7, 3, tasks)[task] * np.linspace(0.85, 1, arms)[arm]
+    reward = (rng.random(len(arm)) < chance).astype(int)
+    log = pd.DataFrame({"arm": arm, "task": task, "reward": reward, "cost": arm + rng.random(len(arm))})
+    return log.assign(arm=log["arm"].map("model {}".format))
+
+
+def load_log():
+    """`load_instance` of a CSV log with a row for each task and arm."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "log.csv")
+        for arms, tasks, repeats in LOG_SIZES:
+            graded_log(arms, tasks).to_csv(path, index=False)
+            load = partial(mabcs.load_instance, path, task="task")
+            load()  # Imports what it needs.
+            yield {"arms": arms, "tasks": tasks, "ms": 1e3 * seconds(load, repeats)}
+
+
+def decide():
+    """The verdict on a log, and that of a router which has as many rewards: whether it is certain, and its text."""
+    for arms, tasks, repeats in LOG_SIZES:
+        log = mabcs.Instance.from_frame(graded_log(arms, tasks), task="task")
+        costs = dict(zip(log.names, log.costs.tolist(), strict=True))
+        router = mabcs.make_policy("cs-lucb", costs, NEAR_BEST, evidence=log)
+        for source, judge in {"log": partial(mabcs.decide, log, NEAR_BEST), "router": router.decide}.items():
+            str(judge())  # Loads the compiled kernels.
+            certain = seconds(lambda judge=judge: judge().certain, 5 * repeats)
+            printed = seconds(lambda judge=judge: str(judge()), repeats)
+            yield {"of": source, "arms": arms, "tasks": tasks, "certain, ms": 1e3 * certain, "text, ms": 1e3 * printed}
 
 
 def scaling():
@@ -98,7 +141,7 @@ def scaling():
         yield {"policy": name, "s": usual[0], "MB": usual[1], **ratios}
 
 
-def loading():
+def ratings():
     """`load_movielens` on 25 million generated ratings, in a process of its own, against one bare `read_csv`."""
     rng, films, rows = np.random.default_rng(0), 62_000, 1_000_000
     with tempfile.TemporaryDirectory() as folder:
@@ -118,11 +161,12 @@ def in_a_process(call):
     """The median time and peak memory of a call, over three processes."""
     script = f"import re, timeit, pandas as pd, mabcs_lib as mabcs; t = timeit.timeit(lambda: {call}, number=1)"
     script += "; print(t, int(re.search(r'VmHWM:\\s*(\\d+)', open('/proc/self/status').read())[1]) / 1024)"
-    runs = [subprocess.check_output([sys.executable, "-c", script]).split() for _ in range(3)]
+    command = [sys.executable, "-P", "-c", script]  # Without -P, the current folder would come before PYTHONPATH.
+    runs = [subprocess.check_output(command).split() for _ in range(3)]
     return dict(zip(["s", "peak MB (Linux)"], np.median(np.array(runs, float), axis=0), strict=True))
 
 
-def deciding():
+def huge_logs():
     """Load a generated log of a million rows, and print its verdict. Every score and cost is distinct."""
     rng, rows = np.random.default_rng(0), 1_000_000
     cases = [(20, False, suffix, "task='id'") for suffix in ("csv", "jsonl", "parquet")]
@@ -181,11 +225,26 @@ def own_rule():
         ratios = times / rounds["compiled_policy"]
         yield {"as": name, "µs": times.median(), "ratio": ratios.median(), "low": ratios.min(), "high": ratios.max()}
     whole = partial(mabcs.simulate, GENRES, NEAR_BEST, compiled, HORIZON, runs=25, progress=False)
-    yield {"as": "the paper's scale", "s": seconds(whole, 1)}
+    yield {"as": "the paper's scale", "s": seconds(whole, 1, time.perf_counter)}
+
+
+MAIN = [simulation, live, load_log, decide]  # Each takes seconds.
+LONG = [scaling, own_rule, ratings, huge_logs]  # Each takes minutes.
+
+
+def main():
+    choices = {"main": MAIN, "all": MAIN + LONG} | {section.__name__: [section] for section in MAIN + LONG}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("sections", nargs="*", default=["all"], help=f"any of {', '.join(choices)}")
+    names = parser.parse_args().sections
+    if unknown := [name for name in names if name not in choices]:
+        parser.error(f"there is no section {unknown[0]!r}: choose from {', '.join(choices)}")
+    print(f"Timing {Path(mabcs.__file__).parent}\n")
+    for name in names:
+        for section in choices[name]:
+            table = pd.DataFrame(section()).to_string(index=False, float_format="{:,.2f}".format)
+            print(f"{section.__name__}: {section.__doc__}\n{table}\n", flush=True)
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (loading, deciding, live, simulation, scaling, own_rule)}
-    for chosen in sys.argv[1:] or sections:
-        table = pd.DataFrame(sections[chosen]())
-        print(sections[chosen].__doc__, table.to_string(index=False, float_format="{:,.2f}".format), "", sep="\n")
+    main()
