@@ -58,10 +58,10 @@ def _arm_draws(rng: np.random.Generator, values: np.ndarray, counts: np.ndarray,
 
 def feasible_in(draws: np.ndarray, arms: Sequence[Arm], constraint: Constraint) -> np.ndarray:
     """Whether each of these arms (a column) is feasible in each draw (a row)."""
-    g, first_gate, fixed = constraint.terms(arms)
+    terms = constraint.terms(arms)
     means = draws[:, : len(arms)]
-    best_gates = means[:, first_gate:].max(axis=1, initial=0, keepdims=True)
-    return means >= np.maximum(g * best_gates, fixed) - SLACK
+    best_gates = means[:, terms.first_gate :].max(axis=1, initial=0, keepdims=True)
+    return means >= terms.threshold(best_gates) - SLACK
 
 
 def shares_optimal(feasible: np.ndarray) -> np.ndarray:

@@ -36,15 +36,16 @@ class IntervalTest:
     delta: float
 
     def __post_init__(self) -> None:
-        g, first_gate, fixed = self.terms
-        self.low, self.high = low, high = all_intervals(self.trials.astype(float), self.means, self.delta)
+        self.low, self.high = all_intervals(self.trials.astype(float), self.means, self.delta)
+        self.is_gate = np.arange(len(self.low)) >= self.terms.first_gate
+        gate_lows = self.is_gate * self.low  # These are 0 for an arm that is no gate.
+        self.gate_highs = self.is_gate * self.high
 
-        is_gate = np.arange(len(low)) >= first_gate
-        self.gate_highs = gate_highs = is_gate * high
-        *_, second, highest = sorted([0, *gate_highs])
-        self.rival_highs: ndarray = np.where(gate_highs == highest, second, highest)  # The highest of the other gates.
-        self.safe = low >= np.maximum(g * self.rival_highs, fixed)
-        self.ruled_out = high < max(g * max(is_gate * low), fixed)
+        # An arm's rival is the other gate whose interval reaches highest.
+        *_, second, highest = sorted([0, *self.gate_highs])
+        self.rival_highs: ndarray = np.where(self.gate_highs == highest, second, highest)
+        self.safe = self.low >= self.terms.threshold(self.rival_highs)
+        self.ruled_out = self.high < self.terms.threshold(max(gate_lows))
 
     def if_each_had(self, trials: int, keeps_more: bool = False) -> tuple[ndarray, ndarray]:
         """`safe` and `ruled_out`, if each arm that was tried had so many rewards, at its present mean."""
@@ -54,7 +55,7 @@ class IntervalTest:
 
     def unproven(self, arm: int) -> ndarray:
         """The gates against which the arm is not yet safe, with the arm itself perhaps among them."""
-        return np.flatnonzero(self.terms.g * self.gate_highs > self.low[arm])
+        return np.flatnonzero(self.is_gate & (self.low[arm] < self.terms.threshold(self.gate_highs)))
 
     def worst_loss(self, arm: int) -> float:
         """The least α at which the arm would be safe."""
