@@ -1,7 +1,7 @@
 """Signs that an evaluation was not fair. No test can show that one was. Notebook 13 lists them, with their remedies."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -166,7 +166,7 @@ def _gaps(tasks: Tasks, arms: Sequence[Arm]) -> Iterator[Caveat]:
     yield Caveat(text, allows_stopping=True)
 
 
-def _retries(tasks: Tasks, arms: Any) -> Iterator[Caveat]:
+def _retries(tasks: Tasks, arms: Sequence[Arm]) -> Iterator[Caveat]:
     """The tasks that were tried again may be the ones that failed."""
     table = tasks.table
     has_fewest = table["tries"] == table.groupby("arm")["tries"].transform("min")
@@ -175,7 +175,7 @@ def _retries(tasks: Tasks, arms: Any) -> Iterator[Caveat]:
     sizes, part_means, _ = _moments(table[has_fewest])
     counts, means, variances = _moments(table)
     is_biased = _means_differ(part_means - means, sizes, variances)
-    arm = np.argmax(is_biased if is_biased.any() else sizes < counts)
+    arm = int(np.argmax(is_biased if is_biased.any() else sizes < counts))
     text = (
         f"Tasks have unequal numbers of tries: {arms[arm]} scores {part_means[arm]:.3f} on the {sizes[arm]:,.0f} with "
         f"the fewest, and {means[arm]:.3f} on all {counts[arm]:,.0f}. If failures were retried, keep one row a task: "

@@ -7,6 +7,7 @@ Every observation gets an Exp(1) weight. Each arm also gets a reward of 1 and on
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from ...checks import Arm
 from ...constraints import SLACK, Constraint
@@ -27,24 +28,33 @@ def beta_draws(trials: np.ndarray, means: np.ndarray) -> np.ndarray:
 def instance_draws(instance: Instance, count: int = DRAWS, seed: int = 0) -> np.ndarray:
     """Draws for an instance with trials. Where it knows its tasks, a task has one weight for all arms."""
     rng = np.random.default_rng(seed)
-    tasks = instance.origin.tasks
-    if tasks is None:
-        arms = zip(np.asarray(instance.trials), instance.distributions, strict=True)
-        return np.transpose([_arm_draws(rng, values, trials * shares, count) for trials, (values, shares) in arms])
+    if instance.origin.tasks is not None:
+        return _task_draws(rng, instance.origin.tasks, instance.names, count)
+    columns = []
+    for trials, (values, shares) in zip(np.asarray(instance.trials), instance.distributions, strict=True):
+        columns.append(_arm_draws(rng, values, trials * shares, count))
+    return np.transpose(columns)
+
+
+def _task_draws(rng: np.random.Generator, tasks: pd.DataFrame, arms: Sequence[Arm], count: int) -> np.ndarray:
+    """Draws in which each group of tasks has one weight. Unless there are many tasks, each is a group of its own."""
     groups = tasks["task"].to_numpy()
     if groups.max() >= MANY_TASKS:
-        groups = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % GROUPS
+        shuffled = np.random.default_rng(0).permutation(groups.max() + 1)
+        groups = shuffled[groups] % GROUPS
     totals = tasks.groupby([groups, "arm"], sort=False)["reward"].agg(["sum", "size"]).unstack(fill_value=0)
-    sums, counts = (totals[kind][list(instance.names)].to_numpy(float) for kind in ("sum", "size"))
+    sums = totals["sum"][list(arms)].to_numpy(float)  # A row a group, and a column an arm.
+    counts = totals["size"][list(arms)].to_numpy(float)
     draws = []
     for start in range(0, count, DRAWS_PER_PART):
         weights = rng.standard_exponential((min(DRAWS_PER_PART, count - start), len(sums)))
-        one, zero = rng.standard_gamma(0.5, (2, len(weights), len(instance)))
+        one, zero = rng.standard_gamma(0.5, (2, len(weights), len(arms)))
         draws.append((weights @ sums + one) / (weights @ counts + one + zero))
     return np.concatenate(draws)
 
 
 def _arm_draws(rng: np.random.Generator, values: np.ndarray, counts: np.ndarray, draws: int) -> np.ndarray:
+    """Draws of the mean of one arm, which has seen each of these rewards so many times."""
     values = np.append(values, [1, 0])
     counts = np.append(counts, [0.5, 0.5])
     if np.count_nonzero(counts) > MANY_VALUES:

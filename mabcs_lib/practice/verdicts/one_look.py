@@ -27,7 +27,7 @@ DEVIATIONS = np.linspace(-7, 7, 561)  # A gate's Beta law is taken at the quanti
 def one_look_loss(tails: Iterable[Tail], risk: float, worst: float) -> float:
     """The largest loss that any gate's tail allows at this risk, from 0 to the `worst` loss."""
     floor = max(1 - worst, NEARLY_ZERO)
-    g = 1.0
+    g = 1.0  # The ratio that every gate so far allows.
     for tail in tails:
         if tail(g) > risk:
             if tail(floor) >= risk:
@@ -53,15 +53,18 @@ def _paired_tail(own: ndarray, other: ndarray, risk: float, g: float) -> float:
         return 1.0
     bins = (BINS * np.log(2 + terms)).astype(int)
     counts = np.bincount(bins)
-    c = np.bincount(bins, terms)[counts > 0] / counts[counts > 0]
+    sums = np.bincount(bins, terms)[counts > 0]
+    counts = counts[counts > 0]
+    c = sums / counts  # The mean term of each bin that has any.
 
     def integrand(s: ndarray) -> ndarray:
         """The logarithm of M(s) / −s."""
-        return -np.log(1 - np.outer(s, c)) @ counts[counts > 0] - np.log(-s)
+        return -np.log(1 - np.outer(s, c)) @ counts - np.log(-s)
 
     on_axis = integrand(ACROSS)
     x = ACROSS[on_axis.argmin()]
-    if (chernoff := -x * math.exp(on_axis.min())) < risk:  # A quick upper bound, which settles most gates.
+    chernoff = -x * math.exp(on_axis.min())  # A quick upper bound, which settles most gates.
+    if chernoff < risk:
         return chernoff
     width = -x * (1 + x)
     heights = np.exp(integrand(x + 1j * width * np.sinh(ALONG))).real
@@ -73,11 +76,14 @@ def unpaired_tails(trials: ndarray, means: ndarray, arm: int, gates: ndarray) ->
     passed = np.maximum(trials * means, NEARLY_ZERO)
     failed = np.maximum(trials - passed, NEARLY_ZERO)
     # Gates come best first, and one with a lower mean than another matters only if it has fewer trials.
-    _, places = np.unique(np.minimum.accumulate(trials[gates]), return_index=True)
+    fewest_so_far = np.minimum.accumulate(trials[gates])
+    _, places = np.unique(fewest_so_far, return_index=True)  # Where that falls.
     for gate in gates[places]:
         scores = betaincinv(passed[gate] + 1, failed[gate], ndtr(DEVIATIONS))
         yield partial(_unpaired_tail, passed[arm], failed[arm] + 1, scores)
 
 
 def _unpaired_tail(a: float, b: float, scores: ndarray, g: float) -> float:
-    return betainc(a, b, g * scores) @ softmax(-(DEVIATIONS**2) / 2)
+    """P(Beta(a, b) ≤ g·score), averaged over the gate's `scores`, which are those at `DEVIATIONS`."""
+    normal_weights = softmax(-(DEVIATIONS**2) / 2)
+    return betainc(a, b, g * scores) @ normal_weights

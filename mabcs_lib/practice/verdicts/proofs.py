@@ -8,7 +8,6 @@ rewards is positive. If its mean is not, their mean wealth seldom gets large, ho
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -48,8 +47,13 @@ class IntervalTest:
         self.ruled_out = self.high < self.terms.threshold(max(gate_lows))
 
     def if_each_had(self, trials: int, keeps_more: bool = False) -> tuple[ndarray, ndarray]:
-        """`safe` and `ruled_out`, if each arm that was tried had so many rewards, at its present mean."""
-        counts = np.maximum(trials * (self.trials > 0), keeps_more * self.trials)
+        """`safe` and `ruled_out`, if each arm that was tried had so many rewards, at its present mean.
+
+        With `keeps_more`, an arm that has more rewards than that keeps them.
+        """
+        counts = np.where(self.trials > 0, trials, 0)
+        if keeps_more:
+            counts = np.maximum(counts, self.trials)
         grown = replace(self, trials=counts)
         return grown.safe, grown.ruled_out
 
@@ -67,9 +71,10 @@ class Tasks:
     """The rewards of some arms by task, end to end: those of arm i run from `starts[i]` to `starts[i + 1]`."""
 
     def __init__(self, table: pd.DataFrame, arms: Sequence[Arm]) -> None:
-        table = table.assign(arm=pd.Index(arms).get_indexer(table["arm"]))
-        self.table = table = table.query("arm >= 0").sort_values("arm", kind="stable")
-        self.numbers, distinct = pd.factorize(table["task"])
+        positions = pd.Index(arms).get_indexer(table["arm"])  # It is −1 for an arm that is left out.
+        table = table.assign(arm=positions)[positions >= 0].sort_values("arm", kind="stable")
+        self.table = table
+        self.numbers, distinct = pd.factorize(table["task"])  # Each row's task, numbered from 0.
         self.total = len(distinct)
         self.rewards = table["reward"].to_numpy()
         self.starts = table["arm"].searchsorted(np.arange(len(arms) + 1))
@@ -77,7 +82,7 @@ class Tasks:
 
     def of_arm(self, arm: int) -> ndarray:
         """The arm's reward on every task, or NaN where it has none."""
-        rows = slice(*self.starts[arm : arm + 2])
+        rows = slice(self.starts[arm], self.starts[arm + 1])
         rewards = np.full(self.total, np.nan)
         rewards[self.numbers[rows]] = self.rewards[rows]
         return rewards
@@ -97,8 +102,10 @@ class Tasks:
         shared = np.transpose([self.shared_with(gate)[0] for gate in gates])
         fewer = np.minimum.outer(self.counts, self.counts[first_gate:])
         is_other = np.not_equal.outer(arms, gates)
-        has_partner = (is_other & (shared >= LEAST_SHARED * fewer)).any(axis=1) | ~is_other.any(axis=1)
-        return shared if shared.all() and has_partner.all() else None
+        has_partner = (is_other & (shared >= LEAST_SHARED * fewer)).any(axis=1)
+        is_only_gate = ~is_other.any(axis=1)
+        can_be_paired = shared.all() and (has_partner | is_only_gate).all()
+        return shared if can_be_paired else None
 
     def bet(self, arm: int, own_weight: float, gates: ndarray, gate_weight: float) -> ndarray:
         """Each gambler's log wealth, with a row a gate, from betting on own_weight·X_arm + gate_weight·X_gate."""
@@ -110,6 +117,7 @@ class Tasks:
 def _log_wealth(
     own: ndarray, gates: ndarray, gate_weight: float, starts: ndarray, numbers: ndarray, rewards: ndarray
 ) -> ndarray:
+    """The loop of `Tasks.bet`. `own` is by task, and the last three arrays are those of `Tasks`."""
     logs = np.zeros((len(gates), len(STAKES)))
     wealth = np.ones(len(STAKES))
     for place, gate in enumerate(gates):
@@ -141,15 +149,22 @@ class PairedTest:
         self.bets_against = np.array([tasks.bet(arm, -1.0, self.gates, terms.g) for arm in arms])
         self.safe, self.ruled_out = self.if_each_had(self.shared)
 
-    def _is_proof(self, log_wealth: ndarray) -> Any:
+    def _is_proof(self, log_wealth: ndarray) -> ndarray:
+        """Whether the gamblers' mean wealth, along the last axis, has reached the goal."""
         with np.errstate(over="ignore"):
-            return np.exp(log_wealth).mean(axis=-1) >= self.goal
+            return np.asarray(np.exp(log_wealth).mean(axis=-1) >= self.goal)
 
     def if_each_had(self, trials: int | ndarray, keeps_more: bool = False) -> tuple[ndarray, ndarray]:
-        """`safe` and `ruled_out`, if each pair had so many tasks, with the outcomes in their present shares."""
-        scale = np.maximum(trials / self.shared, keeps_more)
+        """`safe` and `ruled_out`, if each pair had so many tasks, with the outcomes in their present shares.
+
+        With `keeps_more`, a pair that has more tasks than that keeps them.
+        """
+        scale = trials / self.shared  # Log wealth grows in proportion to the tasks.
+        if keeps_more:
+            scale = np.maximum(scale, 1)
         is_proven = self._is_proof(scale * self.bets_for) | self.is_itself
-        return is_proven.all(axis=1), self._is_proof(scale * self.bets_against).any(axis=1)
+        is_disproven = self._is_proof(scale * self.bets_against)
+        return np.all(is_proven, axis=1), np.any(is_disproven, axis=1)
 
     def unproven(self, arm: int) -> ndarray:
         """The gates against which the arm is not yet safe."""

@@ -21,7 +21,8 @@ def paragraphs(findings: Findings, spell: Spelling = as_keywords) -> list[str]:
     parts = [advice(findings)]
     if findings.chosen is not None:
         parts += [_safety(findings, findings.chosen), _cheaper(findings, findings.chosen)]
-    parts += [_next_step(findings), *map("Caveat: {}".format, caveats)]
+    parts.append(_next_step(findings))
+    parts += [f"Caveat: {caveat}" for caveat in caveats]
     if isinstance(findings.origin, Live) and findings.origin.has_evidence:
         parts.append("Loaded evidence is not compared task by task, so an evaluation's own verdict may be surer.")
     return parts
@@ -42,12 +43,12 @@ def advice(findings: Findings) -> str:
     arms, means, costs = findings.arms, findings.means, findings.costs
     cost = costs[chosen]
     best = best_looking(means, findings.is_tried)
-    twin = best_looking(means, findings.is_tried & (costs == cost))
+    twin = best_looking(means, findings.is_tried & (costs == cost))  # The best arm at that cost.
     style = _telling_apart([1, findings.threshold, *means[[chosen, best, twin]]])
     words = f"Use {findings.arm}: its mean is {means[chosen]:{style}}"
     words += f", against a threshold of {findings.threshold:{style}}."
 
-    usual = -1 if isinstance(findings.constraint, KnownReference) else best
+    usual = -1 if isinstance(findings.constraint, KnownReference) else best  # A reference is the last arm.
     if costs[usual] > cost:
         saving = min(1 - cost / costs[usual], 0.999) if cost else 1  # Only a free arm saves 100%.
         words += f" It costs {saving:.1%} less than {arms[usual]}, {_yardstick(findings)}."
@@ -61,6 +62,7 @@ def _yardstick(findings: Findings) -> str:
 
 
 def _safety(findings: Findings, chosen: int) -> str:
+    """Whether the chosen arm is safe, and the most that it may lose."""
     at_risk = f"at a risk of {100 * findings.delta:g}%"
     loss = findings.worst_loss(chosen)
     if math.isnan(loss):
@@ -79,6 +81,7 @@ def _safety(findings: Findings, chosen: int) -> str:
 
 
 def _cheaper(findings: Findings, chosen: int) -> str:
+    """Whether an arm before the chosen one might do."""
     is_open = findings.is_cheaper_and_open
     if not is_open.any():
         return "Every cheaper arm is ruled out." if chosen else "No arm is cheaper."
@@ -89,6 +92,7 @@ def _cheaper(findings: Findings, chosen: int) -> str:
 
 
 def _next_step(findings: Findings) -> str:
+    """Whether to stop, or else what to run."""
     if findings.certain:
         ending = ": you can stop testing" if findings.allows_stopping else ", but only if each caveat below is harmless"
         return f"That is certain, at a risk of {100 * findings.delta:g}%{ending}."
@@ -111,19 +115,24 @@ def _next_step(findings: Findings) -> str:
 
 def amount(money: float) -> str:
     """A cost: whole from 10 up, and with its cents or two digits below."""
-    return format(money, ",.0f" if money >= 10 else "#.3g" if money >= 1 else "#.2g")
+    if money >= 10:
+        return f"{money:,.0f}"
+    return f"{money:#.3g}" if money >= 1 else f"{money:#.2g}"
 
 
 def two_digits(count: float) -> str:
     """A count that is only rough."""
-    return f"{float(f'{count:.2g}'):,.0f}"
+    rounded = float(f"{count:.2g}")
+    return f"{rounded:,.0f}"
 
 
 def _telling_apart(numbers: list[float]) -> str:
     """A format with three digits, or as many more as it takes to show that these numbers differ."""
     distinct = set(np.round(numbers, 10))
-    formats = (f".{digits}g" for digits in range(3, 12))
-    return next(style for style in formats if len({format(number, style) for number in distinct}) == len(distinct))
+    digits = 3
+    while len({f"{number:.{digits}g}" for number in distinct}) < len(distinct):
+        digits += 1
+    return f".{digits}g"
 
 
 def _roughly(chance: float) -> str:
