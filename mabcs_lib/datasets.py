@@ -4,7 +4,6 @@ import zlib
 from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from python_calamine import CalamineError
@@ -82,7 +81,7 @@ def _movielens_stars(prices: dict[Arm, float], exclude: list[Arm]) -> Instance:
     return star_instance(counts.loc[without(counts.index, exclude)], repriced(bundled_costs("movielens"), prices))
 
 
-def star_instance(counts: pd.DataFrame, costs: Mapping[Any, float]) -> Instance:
+def star_instance(counts: pd.DataFrame, costs: Mapping[Arm, float] | Mapping[str, float]) -> Instance:
     """Genres whose reward is a rating out of 5, from counts with a row a genre and a column a rating."""
     if missing := [genre for genre in counts.index if genre not in costs]:
         raise ValueError(f"there is no cost for the genres {missing}: pass costs={{genre: cost, ...}} for every genre")

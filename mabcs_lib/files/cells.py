@@ -5,15 +5,18 @@ import re
 import sys
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
 from ..checks import ROUNDING, real_number, unit_reward
 
 CURRENCY = re.compile(r"^(US\$|USD|EUR|GBP|[$€£¥₹])|(USD|EUR|GBP|[$€£¥₹])$")
-# Its three groups are worth 0, ½ and 1. The letters are Inspect's: incorrect, no answer, partial and correct.
-GRADE = re.compile("(?i)(false|no|fail|failed|incorrect|[in❌✗✘])|(p)|(true|yes|pass|passed|correct|[c✅✓✔]\ufe0f?)")
+# Rewards in words, in lower case. The letters are Inspect's: incorrect, no answer, partial and correct.
+FAILS = ("false", "no", "fail", "failed", "incorrect", "i", "n", "❌", "✗", "✘")
+PASSES = ("true", "yes", "pass", "passed", "correct", "c", "✅", "✓", "✔")
+GRADES = dict.fromkeys(FAILS, 0.0) | {"p": 0.5} | dict.fromkeys(PASSES, 1.0)
+AS_EMOJI = "\ufe0f"  # An unseen character that may follow a tick.
 UNKNOWN = re.compile("(?i)#?n/a|na|nan|null|none|[-–—?]")
 # A number whose first mark may part its thousands: 1,234 or 1.234.567 or 1,234.5.
 GROUPED = re.compile(r"[1-9]\d{0,2}(?P<mark>[.,'])\d{3}(?P<more>\1\d{3})*(?P<fraction>(?!\1)[.,]\d+)?")
@@ -35,8 +38,8 @@ def decimal_marks(cells: pd.Series) -> set[str]:
     texts = [cell for cell in cells.to_numpy() if isinstance(cell, str)]
     shown = set()
     for mark, other in OTHER_MARK.items():
-        telling = (text for text in texts if mark in text or text.count(other) > 1)
-        if mark in map(_decimal_mark, telling):
+        may_show_it = (text for text in texts if mark in text or text.count(other) > 1)
+        if any(_decimal_mark(text) == mark for text in may_show_it):
             shown.add(mark)
     return shown
 
@@ -74,7 +77,8 @@ def read_column(cells: pd.Series, role: str, marks: Marks, may_be_unknown: bool)
     return cells.map(pd.Series(parsed, distinct, float)).astype(float)
 
 
-def _checked(cell: Any, role: str, marks: Marks) -> float:
+def _checked(cell: object, role: str, marks: Marks) -> float:
+    """A cell's number, refused unless it is in range for its role."""
     value = parse_text(cell, role, marks) if isinstance(cell, str) else real_number("the value", cell) / marks.out_of
     if role not in SHARES:
         return real_number("the value", value, low=0)
@@ -88,9 +92,9 @@ def _checked(cell: Any, role: str, marks: Marks) -> float:
 
 def parse_text(cell: str, role: str, marks: Marks) -> float:
     """The value of text such as 0.74, 74.2%, $0.46, 0,46 €, 1,234.50 or PASS."""
-    grade: Any = GRADE.fullmatch(cell)
-    if grade and role != "cost":
-        return (grade.lastindex - 1) / 2
+    word = cell.lower().removesuffix(AS_EMOJI)
+    if word in GRADES and role != "cost":
+        return GRADES[word]
     text = _bare(cell)
     grouped = GROUPED.fullmatch(text)
     if grouped and role not in SHARES:

@@ -7,10 +7,9 @@ import csv
 import gzip
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import chain, islice, product
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from pyarrow import parquet
@@ -27,7 +26,7 @@ PAPER_LINE = re.compile(r"^[ \t]*arm_(reward|cost)_array[ \t]*:([^#\n]*)", re.MU
 MARKDOWN_RULE = re.compile(r"[\s|:]*-[\s|:-]*")
 MARKDOWN_STYLE = re.compile(r"^\s*(?:[*`]+|__)(.+?)(?:[*`]+|__)\s*$")  # Bold, italics or code, round a whole cell.
 CLOSING_FENCE = ["```"]
-HeaderReader = Callable[[list[Any]], Header]
+HeaderReader = Callable[[Iterable[Hashable]], Header]
 
 
 def read_cells(path: Path, encoding: str, read_header: HeaderReader) -> pd.DataFrame:
@@ -50,9 +49,9 @@ def read_cells(path: Path, encoding: str, read_header: HeaderReader) -> pd.DataF
                 table = _read_json("".join(lines))
             else:
                 return read_text(lines, read_header)
-    names = read_header(list(table.columns)).roles.get("arm")
-    if names is not None:
-        table.isetitem(names, table.iloc[:, names].map(str, na_action="ignore"))
+    arm_column = read_header(list(table.columns)).roles.get("arm")
+    if arm_column is not None:
+        table.isetitem(arm_column, table.iloc[:, arm_column].map(str, na_action="ignore"))
     return table.set_axis(table.index + 1)
 
 
@@ -109,7 +108,7 @@ def _read_json_lines(lines: Iterator[str]) -> pd.DataFrame:
     return pd.concat(parts)
 
 
-def _from_records(records: Any, rows: list[int] | None = None) -> pd.DataFrame:
+def _from_records(records: object, rows: list[int] | None = None) -> pd.DataFrame:
     if not isinstance(records, list) or set(map(type, records)) - {dict}:
         raise ValueError("each record must be a JSON object")
     return _flattened(pd.DataFrame(records, rows, dtype=object))
@@ -145,10 +144,13 @@ def _read_table(lines: Iterator[str], read_header: HeaderReader) -> pd.DataFrame
     found = likeliest(headers)
     header = headers[found]
     line, delimiter = guesses[found]
-    if header.lacks and (arrays := dict(PAPER_LINE.findall("".join(chain(top, lines))))):
-        return _from_paper_arrays(arrays)
+    if header.lacks:  # It may be no table, but an instance of the paper's code.
+        arrays = dict(PAPER_LINE.findall("".join(chain(top, lines))))
+        if arrays:
+            return _from_paper_arrays(arrays)
     header.check()
-    end = line + splits[found][1]
+    _, lines_of_header = splits[found]
+    end = line + lines_of_header
     table = _read_rows(chain(top[end:], lines), header, delimiter, first_row=end + 1)
     table.attrs["has_semicolons"] = delimiter == ";"  # As where the comma is decimal.
     return table
@@ -165,10 +167,11 @@ def _unstyled(cells: list[str], delimiter: str) -> list[str]:
 
 
 def _read_rows(body: Iterable[str], header: Header, delimiter: str, first_row: int) -> pd.DataFrame:
+    """The rows under the header, each under the number of the line on which it starts."""
     # Strict, because a quote left open would otherwise swallow the rows below it.
     escape = "\\" if delimiter == "|" else None  # Markdown writes a bar within a cell so.
     reader = csv.reader(body, delimiter=delimiter, escapechar=escape, skipinitialspace=True, strict=True)
-    width = max(position for position, label in enumerate(header.labels) if label.strip()) + 1
+    width = max(position for position, label in enumerate(header.labels) if str(label).strip()) + 1
     positions = header.positions
     ignored = (header.labels, CLOSING_FENCE)  # Logs that were joined end to end repeat the header.
     rows = {}
@@ -179,12 +182,14 @@ def _read_rows(body: Iterable[str], header: Header, delimiter: str, first_row: i
             if "".join(row[width:]).strip():
                 mend = f"put quotes round a name or a number that holds {delimiter!r}"
                 raise ValueError(f"row {number} has more cells than the header; {mend}")
-            if first_row + reader.line_num > number + 1 and _holds_rows(row, delimiter):
+            next_number = first_row + reader.line_num
+            spans_lines = next_number > number + 1
+            if spans_lines and _holds_rows(row, delimiter):
                 raise csv.Error("it takes in the rows below")
             is_rule = number == first_row and MARKDOWN_RULE.fullmatch("".join(row))
             if row not in ignored and not is_rule:
                 rows[number] = tuple([row[position] if position < len(row) else "" for position in positions])
-            number = first_row + reader.line_num
+            number = next_number
     except csv.Error as error:
         raise ValueError(f"row {number} has a quote that does not close at the end of its cell ({error})") from error
     return pd.DataFrame(list(rows.values()), list(rows), [header.labels[i] for i in positions], dtype=object)

@@ -1,11 +1,11 @@
 """Which column of a table holds what."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ..checks import InputError
+from ..checks import Arm, InputError
 from .names import spelling
 
 ROLES = ("arm", "mean", "reward", "cost", "trials", "successes", "task", "category")
@@ -44,9 +44,9 @@ class ColumnError(InputError):
 class Header(NamedTuple):
     """A row of labels, and what its columns hold, by position."""
 
-    labels: list[Any]
+    labels: list[Hashable]
     roles: dict[str, int]
-    arms: dict[Any, int]  # Only a sheet has a column for each arm.
+    arms: dict[Arm, int]  # Only a sheet has a column for each arm.
     lacks: list[str]
     unnamed: Sequence[int] = ()  # The columns that look like tasks, where none was named.
     remedy: Columns | None = None  # The columns that it lacks, as they seem to be called.
@@ -61,9 +61,9 @@ class Header(NamedTuple):
         """The columns that are read. The first may call a row a total."""
         return sorted({0, *self.needed, *self.unnamed})
 
-    def label(self, role: str) -> Any:
+    def label(self, role: str) -> str:
         """That of the column which has this role."""
-        return self.labels[self.roles[role]]
+        return str(self.labels[self.roles[role]])
 
     def check(self) -> None:
         """Refuse a header that lacks a column, has one twice, or has answers where grades should be."""
@@ -85,11 +85,11 @@ class Header(NamedTuple):
             )
 
 
-def _folded(label: Any) -> str:
+def _folded(label: Hashable) -> str:
     return " ".join(spelling(label).casefold().split())  # A label may be wrapped within its cell.
 
 
-def read_header(cells: Iterable[Any], columns: Mapping[str, str], costs: Mapping[Any, float] | None) -> Header:
+def read_header(cells: Iterable[Hashable], columns: Mapping[str, str], costs: Mapping[Arm, float] | None) -> Header:
     """Match labels to roles, ignoring case and outer spaces. `columns` has the labels that the caller named."""
     if unknown := columns.keys() - set(ROLES):
         raise ValueError(f"{min(unknown)!r} is not a column that can be named; those are {list(ROLES)}")
@@ -139,22 +139,32 @@ def _guess(header: Header, lacking: Iterable[str]) -> Columns:
 
 
 def _find_roles(labels: list[str], columns: Mapping[str, str]) -> dict[str, int]:
-    """The position of each role's column. A column that the caller names wins, and there is one source of rewards."""
+    """The position of each role's column: the one that the caller named, or else the one with its usual label."""
     named = {role: _folded(label) for role, label in columns.items()}
-    defaults = {role: role for role in ROLES if role != "task"}
-    is_log = "reward" in [*named, *labels]
-    has_models = any(re.search(USUAL_WORDS["arm"], label) for label in labels)
-    if "arm" not in labels and not (is_log and has_models):  # Beside a log's models, a name may be a metric's.
-        defaults["arm"] = "name"
-    if named.keys() & {"mean", "reward"}:
-        del defaults["mean"], defaults["reward"]
-    wanted = {role: label for role, label in defaults.items() if label not in named.values()} | named
-    roles = {role: labels.index(label) for role, label in wanted.items() if label in labels}
+    roles = {}
+    for role, label in (_usual_labels(labels, named) | named).items():
+        if label in labels:
+            roles[role] = labels.index(label)
+
+    # Rewards have one source. Unless the caller says otherwise, means go ahead of rewards, and both of successes.
     if "mean" in roles and "reward" not in named:
         roles.pop("reward", None)
-    if roles.keys() & {"mean", "reward"} and "successes" not in named:
+    if ("mean" in roles or "reward" in roles) and "successes" not in named:
         roles.pop("successes", None)
     return roles
+
+
+def _usual_labels(labels: list[str], named: dict[str, str]) -> dict[str, str]:
+    """The label by which each role is found unasked. Tasks are not among them, since they go by their values too."""
+    usual = {role: role for role in ROLES if role != "task"}
+    is_log = "reward" in named or "reward" in labels
+    has_models = any(re.search(USUAL_WORDS["arm"], label) for label in labels)
+    name_may_be_a_metric = is_log and has_models
+    if "arm" not in labels and not name_may_be_a_metric:
+        usual["arm"] = "name"
+    if "mean" in named or "reward" in named:
+        del usual["mean"], usual["reward"]
+    return {role: label for role, label in usual.items() if label not in named.values()}
 
 
 def likeliest(headers: list[Header]) -> int:

@@ -81,10 +81,13 @@ def _with_tasks(log: pd.DataFrame, header: Header, origin: Log) -> tuple[pd.Data
     return log, origin
 
 
-def _task_numbers(log: pd.DataFrame, column: Any) -> pd.Series:
-    """A number for each row's task, in order of first appearance. A blank is a task of its own."""
-    ids, _ = pd.factorize(_texts(log[column]))
-    keys = np.where(ids < 0, ~log.index, ids)
-    if "category" in log and log.groupby(["arm", keys])["category"].nunique().max() > 1:  # Ids restart in each.
-        return log.groupby(["category", keys], sort=False).ngroup()
-    return log.groupby(keys, sort=False).ngroup()
+def _task_numbers(log: pd.DataFrame, column: str | int) -> pd.Series:
+    """A number for each row's task, in order of first appearance."""
+    ids, distinct = pd.factorize(_texts(log[column]))
+    is_blank = ids < 0
+    ids[is_blank] = len(distinct) + np.arange(is_blank.sum())  # Each blank is a task of its own.
+    if "category" in log:
+        categories_of_an_id = log.groupby(["arm", ids])["category"].nunique()
+        if categories_of_an_id.max() > 1:  # The ids restart in each category.
+            return log.groupby(["category", ids], sort=False).ngroup()
+    return log.groupby(ids, sort=False).ngroup()

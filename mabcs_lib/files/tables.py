@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..checks import MAX_ARMS, brief, one_or_many, real_number, refuse_repeats, whole_number
+from ..checks import MAX_ARMS, Arm, brief, one_or_many, real_number, refuse_repeats, whole_number
 from .cells import OTHER_MARK, SHARES, Marks, decimal_marks, read_column
 from .headers import LABELS_OF_ROWS, ColumnError, Header, read_header
 from .logs import read_log
@@ -49,7 +49,7 @@ def with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.reset_index(levels) if levels else frame
 
 
-def as_prices(costs: Any) -> dict[Any, Any]:
+def as_prices(costs: Mapping[Arm, float] | pd.Series | None) -> dict[Arm, float]:
     """The argument `costs`, as a dict."""
     if not isinstance(costs, Mapping | pd.Series | None):
         raise ValueError(f"costs must map each arm's name to its cost, not {costs!r}")
@@ -58,8 +58,8 @@ def as_prices(costs: Any) -> dict[Any, Any]:
 
 def read_frame(
     frame: pd.DataFrame,
-    costs: Mapping[Any, float] | None = None,
-    exclude: Iterable[Any] = (),
+    costs: Mapping[Arm, float] | pd.Series | None = None,
+    exclude: Iterable[Arm] = (),
     out_of: float | None = None,
     **columns: str,
 ) -> tuple[dict[str, Any], Origin]:
@@ -71,7 +71,7 @@ def read_frame(
     header = read_header(frame.columns, columns, prices)
     header.check()
 
-    cells = _cells(frame, header)
+    cells = _without_summaries(_filled_rows(frame, header), header)
     if header.arms:
         without([*offered, *unmatched(header.labels, offered)], exclude)  # Only to refuse a stray name.
     else:
@@ -87,7 +87,8 @@ def read_frame(
         laws, origin = read_log(table, arguments["names"], header)
         return arguments | laws, origin
 
-    if len(repeats := table["arm"][table["arm"].duplicated()]):
+    repeats = table["arm"][table["arm"].duplicated()]
+    if not repeats.empty:
         fault = f"row {repeats.index[0]} repeats the arm {repeats.iloc[0]!r}"
         if "trials" in table:
             raise ValueError(f"{fault}; keep one row an arm, with all of its trials")
@@ -98,35 +99,48 @@ def read_frame(
     return arguments | {"means": means, "trials": table.get("trials")}, STATED
 
 
-def _cells(frame: pd.DataFrame, header: Header) -> pd.DataFrame:
-    """The columns in use, by position, without empty rows and without a total at the foot."""
-    roles = header.roles
+def _filled_rows(frame: pd.DataFrame, header: Header) -> pd.DataFrame:
+    """The columns in use, by position, with their text stripped and without empty rows."""
     columns = {}
     for position in header.positions:
-        column = frame.iloc[:, position].tolist()
-        tidy = spelling if position == roles.get("arm") else str.strip
-        columns[position] = [(tidy(cell) or None) if isinstance(cell, str) else cell for cell in column]
+        tidy = spelling if position == header.roles.get("arm") else str.strip
+        cells = frame.iloc[:, position].tolist()
+        columns[position] = [(tidy(cell) or None) if isinstance(cell, str) else cell for cell in cells]
     # A row with neither an arm nor a grade is empty, even if it is a failed call that has a task or a cost.
-    telling = [position for role, position in roles.items() if role not in ("cost", *LABELS_OF_ROWS)]
-    cells = pd.DataFrame(columns, frame.index, dtype=object).dropna(how="all", subset=[*telling, *header.arms.values()])
+    arms_and_grades = [position for role, position in header.roles.items() if role not in ("cost", *LABELS_OF_ROWS)]
+    arms_and_grades += header.arms.values()
+    return pd.DataFrame(columns, frame.index, dtype=object).dropna(how="all", subset=arms_and_grades)
 
-    labels = cells[roles.get("arm", roles.get("task", 0))]
-    labels = labels.where(labels.notna(), cells[0].to_numpy())
-    total = SHEETS_TOTAL if header.arms else TOTAL
-    signed = [
-        bool(SIGN.search(str(row))) for row in cells[list(header.arms.values())].tail(FOOT + 1).to_numpy().tolist()
-    ]
+
+def _without_summaries(cells: pd.DataFrame, header: Header) -> pd.DataFrame:
+    """The rows, but for any of the last few that sums up the others."""
+    labels = _row_labels(cells, header)
+    summary = SHEETS_TOTAL if header.arms else TOTAL
+    # In a sheet of grades, only a row of prices or of rates has a sign that the rows above it lack.
+    row_above_foot = max(len(cells) - FOOT - 1, 0)
     is_kept = np.ones(len(cells), dtype=bool)
-    for place in range(-min(FOOT, len(cells)), 0):
-        label = labels.iloc[place]
-        is_called_so = total.fullmatch(str(label)) and (labels == label).sum() == 1
-        if is_called_so or signed[place] > signed[0]:  # In a sheet of grades, only a price or a rate has a sign.
-            is_kept[place] = False
+    for row in range(len(cells))[-FOOT:]:
+        label = labels.iloc[row]
+        is_called_so = summary.fullmatch(str(label)) and (labels == label).sum() == 1
+        has_new_sign = _has_sign(cells, row, header) and not _has_sign(cells, row_above_foot, header)
+        if is_called_so or has_new_sign:
+            is_kept[row] = False
             warnings.warn(f"the row {label!r} was left out, as a summary; if it is not one, move it up", stacklevel=5)
     return cells[is_kept]
 
 
-def _without_arms(cells: pd.DataFrame, arm_column: int, exclude: list[Any]) -> pd.DataFrame:
+def _row_labels(cells: pd.DataFrame, header: Header) -> pd.Series:
+    """What each row is called: by its arm, or a sheet's by its task, or else by its first cell."""
+    position = header.roles.get("arm", header.roles.get("task", 0))
+    return cells[position].where(cells[position].notna(), cells[0].to_numpy())
+
+
+def _has_sign(cells: pd.DataFrame, row: int, header: Header) -> bool:
+    """Whether this row of a sheet has a currency or percent sign in some arm's column."""
+    return any(SIGN.search(str(cells[position].iloc[row])) for position in header.arms.values())
+
+
+def _without_arms(cells: pd.DataFrame, arm_column: int, exclude: list[Arm]) -> pd.DataFrame:
     """The rows of the arms that are not excluded, unless those arms are too many."""
     arms = list(cells[arm_column].unique())
     kept = without(arms, exclude)
@@ -157,7 +171,9 @@ def _parsed(cells: pd.DataFrame, header: Header, has_semicolons: bool, out_of: f
             column = read_column(column, role, notation, is_optional)
         columns[position] = column
 
-    table: dict[Any, Any] = {role: columns[position] for role, position in header.roles.items()}
+    table: dict[str | int, pd.Series | np.ndarray] = {
+        role: columns[position] for role, position in header.roles.items()
+    }
     table.update(cells[header.unnamed].items())
     if not header.arms:
         return pd.DataFrame(table)
@@ -165,7 +181,7 @@ def _parsed(cells: pd.DataFrame, header: Header, has_semicolons: bool, out_of: f
     return pd.concat(pd.DataFrame(table | {"arm": arm, "reward": columns[i]}) for arm, i in header.arms.items())
 
 
-def _arm_costs(table: pd.DataFrame, header: Header, prices: dict[Any, Any]) -> dict[Any, Any]:
+def _arm_costs(table: pd.DataFrame, header: Header, prices: dict[Arm, float]) -> dict[Arm, float]:
     """Each arm's given price, or else its mean cost, in the order of the rows."""
     rows = table.reindex(columns=["arm", "cost"])
     by_arm = rows.groupby("arm", sort=False)["cost"]
@@ -174,7 +190,8 @@ def _arm_costs(table: pd.DataFrame, header: Header, prices: dict[Any, Any]) -> d
     if "reward" in table:  # Gateways log 0 or nothing for a model that they do not know. One blank shows nothing.
         paid = by_arm.agg(lambda costs: (costs > 0).sum())
         has_blank = by_arm.count() < by_arm.size()
-        is_unknown |= 2 * paid + has_blank < by_arm.size()
+        rows_that_count = by_arm.size() - has_blank.astype(int)
+        is_unknown |= paid < rows_that_count / 2
 
     if unpriced := unmatched(logged.index[is_unknown], prices):
         place = "there is no cost column"
