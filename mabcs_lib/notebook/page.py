@@ -10,6 +10,7 @@ from typing import Any
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+from nbformat import NotebookNode
 
 from ..prose import unwrapped
 
@@ -50,12 +51,13 @@ td, th { border: 0; border-bottom: 1px solid #ddd; padding: 0.2rem 0.6rem; text-
 """
 
 
-def write_page(notebook: Any, path: Path) -> Path:
+def write_page(notebook: NotebookNode, path: Path) -> Path:
     """Write the notebook's prose and outputs to `path`."""
     markdown = MarkdownIt().enable("table").use(dollarmath_plugin, double_inline=True, renderer=_mathml)
     heading, _, introduction = notebook.cells[0].source.partition("\n")
     parts = [HEAD, f"<title>{escape(heading.lstrip('# '))}</title>"]
-    for cell in notebook.cells if introduction else notebook.cells[1:]:  # A report opens with its answer.
+    cells = notebook.cells if introduction else notebook.cells[1:]  # A report opens with its answer, not its title.
+    for cell in cells:
         if cell.cell_type == "markdown" and not cell.source.startswith("## Next"):
             parts.append(markdown.render(NOTEBOOK_LINK.sub(r"\1", cell.source)))
         alt_text = cell.metadata.get("mystnb", {}).get("image", {}).get("alt", "")
@@ -70,7 +72,7 @@ def _mathml(latex: str, options: dict[str, Any]) -> str:
     return convert(latex, display="block" if options["display_mode"] else "inline")
 
 
-def _shown(output: Any, alt_text: str) -> str:
+def _shown(output: NotebookNode, alt_text: str) -> str:
     data = output.get("data", {})
     for kind in ("image/png", "image/svg+xml"):
         if image := data.get(kind):

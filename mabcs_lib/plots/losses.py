@@ -1,7 +1,6 @@
 """The figure of notebook 16: what each arm costs, and what it may lose."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -58,7 +57,7 @@ def losses(
     keys["allowed"] = ax.axhline(alpha, **THRESHOLD)
     ax.legend(keys.values(), keys, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False)
 
-    names: dict[str, Any] = {}
+    names = {}
     for number, place in enumerate(np.flatnonzero(table["arm"].isin(notes)), 1):
         ax.annotate(str(number), (costs[place], seen[place]), (6, -3), textcoords="offset points", weight="bold")
         names[f"{number}  {tick(arms[place], LONGEST_NAME)} {notes[arms[place]]}"] = keys[standing[place]]

@@ -1,7 +1,8 @@
 """What a report is made from: a reader's own file once it is read, and their constraint."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from ..checks import Arm
 from ..constraints import Constraint, FixedThreshold, KnownReference, SubsidizedBest
 from ..files.headers import Spelling
 from ..files.names import arm_named
@@ -17,7 +18,7 @@ class OwnFile(NamedTuple):
     spell: Spelling
 
 
-def constraint_from(arms: Instance, alpha: Any, reference: Any, threshold: Any) -> Constraint:
+def constraint_from(arms: Instance, alpha: float, reference: Arm | None, threshold: float | None) -> Constraint:
     """What is good enough, from a notebook's parameters.
 
     Args:
