@@ -1,47 +1,13 @@
-"""Small tables that compare policies, from those rows of a result or a sweep that may be compared."""
-
-from collections.abc import Sequence
+"""Small tables that compare the policies of a result or a sweep."""
 
 import numpy as np
 import pandas as pd
 
 from ..checks import one_or_many, real_number, whole_number
+from .pooling import PROBLEM, comparable, distinct_runs, present, refuse_shared_luck
 
 YARDSTICKS = ["always cheapest", "always best", "always reference"]
-PROBLEM = ["instance", "variant", "alpha", "reference", "threshold"]  # The columns of a sweep that name a problem.
 SHARED = "shared"  # A sweep's `luck` is its seed, a slash, and then this or the cell's number.
-
-
-def present(table: pd.DataFrame, columns: Sequence[str]) -> list[str]:
-    """Those of the columns that the table has."""
-    return [column for column in dict.fromkeys(columns) if column in table]
-
-
-def at_horizon(table: pd.DataFrame) -> pd.DataFrame:
-    """The last row of each run, of a table in which some runs may have a row for each time `t`."""
-    if "t" not in table:
-        return table
-    keys = present(table, [*PROBLEM, "horizon", "policy"])
-    last = table.groupby(keys, sort=False, dropna=False)["t"].transform("max") if keys else table["t"].max()
-    return table[(table["t"] == last).to_numpy() | table["t"].isna().to_numpy()]
-
-
-def comparable(table: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    """The rows to average within the groups `by`: one a run, unless `by` has `t`. Mixed horizons are refused."""
-    if "horizon" in table and table.groupby(list(by), sort=False, dropna=False)["horizon"].nunique().max() > 1:
-        raise ValueError("the column 'horizon' has several values, which cannot be averaged: keep one, or group by it")
-    return table if "t" in by else at_horizon(table)
-
-
-def refuse_shared_luck(table: pd.DataFrame, by: Sequence[str], ending: str = "") -> None:
-    """Raise if a group would pool cells that have the same `luck`, with this ending. Their runs err together."""
-    if "luck" in table:
-        cells = table[present(table, [*by, *PROBLEM, "luck"])].drop_duplicates()
-        if cells[cells["luck"].str.endswith(ending)].duplicated([*by, "luck"]).any():
-            raise ValueError(
-                "these cells shared their random streams, so they cannot be pooled: run them in one sweep with "
-                "independent=True, or give each sweep a seed of its own"
-            )
 
 
 def summarize(table: pd.DataFrame, by: str | list[str] | None = None) -> pd.DataFrame:
@@ -56,7 +22,10 @@ def summarize(table: pd.DataFrame, by: str | list[str] | None = None) -> pd.Data
         `wrong_arm`, the share of runs that end on an arm that adds regret.
     """
     groups = [*one_or_many(by or []), "policy"]
-    refuse_shared_luck(table, groups, SHARED)  # Joined sweeps may have their means taken, which claim no precision.
+    if "luck" in table:
+        # Joined sweeps of one seed share their luck too. They are let through, since a mean claims no precision.
+        is_shared_within_sweep = table["luck"].str.endswith(SHARED)
+        refuse_shared_luck(table[is_shared_within_sweep], groups)
     runs = comparable(table, groups).groupby(groups, sort=False, dropna=False)
     means = runs[["cost_regret", "quality_regret", "total_regret"]].mean()
     return means.assign(worst_run=runs["total_regret"].max(), wrong_arm=runs["wrong_arm"].mean())
@@ -120,20 +89,10 @@ def side_by_side(table: pd.DataFrame, by: str) -> pd.DataFrame:
     return summary.pivot_table(["total_regret", "worst_run", "wrong_arm"], [by, "easy"], "policy", sort=False)
 
 
-def _distinct_runs(table: pd.DataFrame) -> pd.DataFrame:
-    """A row a run. Joined sweeps repeat their yardsticks, but any other run that stands twice is another problem's."""
-    runs = at_horizon(table).drop(columns="t", errors="ignore")
-    if "run" in runs:
-        runs = runs.drop_duplicates()
-        if runs.duplicated(present(runs, [*PROBLEM, "horizon", "policy", "run"])).any():
-            raise ValueError("two runs have one number: give joined sweeps their own values of 'instance' or of 'run'")
-    return runs
-
-
 def regret_by_problem(table: pd.DataFrame) -> pd.DataFrame:
     """Mean total regret, with a row a problem and a column a policy."""
     keys = present(table, PROBLEM)
-    runs = _distinct_runs(comparable(table, keys))
+    runs = distinct_runs(comparable(table, keys))
     runs = runs.fillna({"alpha": -1})  # A fixed threshold has no α, and a pivot drops rows that lack a key.
     return runs.pivot_table("total_regret", keys, "policy", sort=False)
 
@@ -178,14 +137,10 @@ def savings(table: pd.DataFrame, against: str = "always best") -> pd.DataFrame:
     """
     if against not in table["policy"].to_numpy():
         raise ValueError(f"against must be one of the table's policies, {list(table['policy'].unique())}: {against!r}")
-    runs = _distinct_runs(table)
-    fixed = runs[runs["policy"].isin(YARDSTICKS)]  # Their rates tell instances of one name apart.
-    rates = fixed[["spend", "reward"]].div(fixed["horizon"], axis=0).groupby(fixed["policy"])
-    problems = runs[present(runs, PROBLEM)].drop_duplicates()
-    if len(problems) > 1 or not np.allclose(rates.min(), rates.max(), atol=0):
-        raise ValueError("savings needs a sweep of one instance under one constraint")
-    cells = runs.groupby(["horizon", "policy"], sort=False)
-    means = cells[["spend", "reward"]].mean()
+    runs = distinct_runs(table)
+    _refuse_several_problems(runs)
+    keys = ["horizon", "policy"]
+    means = runs.groupby(keys, sort=False)[["spend", "reward"]].mean()
     usual = means.xs(against, level="policy")
 
     def pays(rows: pd.DataFrame) -> pd.Series:
@@ -196,8 +151,18 @@ def savings(table: pd.DataFrame, against: str = "always best") -> pd.DataFrame:
 
     shares = means.div(usual, level="horizon").add_suffix("_share")
     saved = means.join(shares).reset_index()
-    by_run = pays(runs).groupby(cells.ngroup().to_numpy()).mean()
-    return saved.assign(pays=pays, runs_paying=by_run.to_numpy())
+    runs_paying = runs.assign(pays=pays(runs)).groupby(keys, sort=False)["pays"].mean()
+    return saved.assign(pays=pays(saved), runs_paying=runs_paying.to_numpy())
+
+
+def _refuse_several_problems(runs: pd.DataFrame) -> None:
+    """Two joined sweeps may give their instances one name. A yardstick's spend and reward tell them apart."""
+    problems = runs[present(runs, PROBLEM)].drop_duplicates()
+    yardsticks = runs[runs["policy"].isin(YARDSTICKS)]
+    per_pull = yardsticks[["spend", "reward"]].div(yardsticks["horizon"], axis=0)
+    by_yardstick = per_pull.groupby(yardsticks["policy"])
+    if len(problems) > 1 or not np.allclose(by_yardstick.min(), by_yardstick.max(), atol=0):
+        raise ValueError("savings needs a sweep of one instance under one constraint")
 
 
 def break_even(saved: pd.DataFrame) -> pd.Series:
@@ -211,6 +176,6 @@ def break_even(saved: pd.DataFrame) -> pd.Series:
     """
     simulated = saved[~saved["policy"].isin(YARDSTICKS)]
     backwards = simulated.sort_values("horizon", ascending=False)
-    paying = backwards[backwards.groupby("policy")["pays"].cummin()]  # Down to the first horizon that does not pay.
-    least = paying.groupby("policy")["horizon"].min().astype(float)
+    pays_from_here_on = backwards.groupby("policy")["pays"].cummin()  # False from the first False on.
+    least = backwards[pays_from_here_on].groupby("policy")["horizon"].min().astype(float)
     return least.reindex(simulated["policy"].unique()).rename("pays_from")

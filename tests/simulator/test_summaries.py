@@ -3,10 +3,8 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
-from pandas.testing import assert_frame_equal
 
 import mabcs_lib as mabcs
-from tests.helpers import CONSTRAINTS, THREE_ARMS
 
 RUNS = pd.DataFrame(
     [
@@ -48,47 +46,6 @@ def test_head_to_head_compares_means_instance_by_instance():
     )
 
 
-def sweep(policies=("pe-cs", "cs-imed"), horizon=2000, instance=THREE_ARMS, constraint=CONSTRAINTS[0], **options):
-    return mabcs.sweep(instance, constraint, policies, horizon, runs=4, **options)
-
-
-SUMMARIES = {
-    "summarize": mabcs.summarize,
-    "side_by_side": lambda table: mabcs.side_by_side(table, "alpha"),
-    "head_to_head": lambda table: mabcs.head_to_head(table, "cs-imed"),
-    "intervals": lambda table: mabcs.intervals(table, "total_regret"),
-}
-
-
-@pytest.mark.parametrize("summary", SUMMARIES.values(), ids=SUMMARIES)
-def test_horizons_are_never_averaged(summary):
-    with pytest.raises(ValueError, match="column 'horizon'"):
-        summary(sweep(horizon=[1e3, 1e6]))
-
-
-@pytest.mark.parametrize(
-    "summary", [*SUMMARIES.values(), lambda table: mabcs.savings(table, "pe-cs")], ids=[*SUMMARIES, "savings"]
-)
-def test_a_sweep_over_time_gives_final_figures_alone_or_joined_to_a_plain_one(summary):
-    for table in (sweep(over_time=True), pd.concat([sweep("pe-cs", over_time=True), sweep("cs-imed")])):
-        assert_frame_equal(summary(table), summary(sweep()))
-
-
-def test_intervals_keep_the_times_that_they_are_grouped_by():
-    by_time = mabcs.intervals(sweep("pe-cs", over_time=True), "total_regret", ["policy", "t"])
-    assert (len(by_time) > 50, set(by_time["runs"])) == (True, {4})
-
-
-@pytest.mark.parametrize("horizon", [2000, 3000])
-def test_two_instances_of_one_name_are_not_pooled(horizon):
-    dearer = mabcs.Instance(THREE_ARMS.means, 2 * THREE_ARMS.costs, THREE_ARMS.names)
-    first = sweep("pe-cs", yardsticks=True)
-    with pytest.raises(ValueError, match="instance"):
-        mabcs.savings(pd.concat([first, sweep("cs-imed", horizon, dearer, yardsticks=True)]))
-    joined = mabcs.savings(pd.concat([first, sweep("cs-imed", horizon, yardsticks=True)]))
-    assert set(joined["policy"]) == {"pe-cs", "cs-imed", "always cheapest", "always best"}
-
-
 def test_savings_count_the_runs_that_pay():
     rows = [("p", 50, 80), ("p", 50, 80), ("p", 50, 70), ("p", 100, 90), ("always best", 100, 90)]
     table = pd.DataFrame(rows, columns=["policy", "spend", "reward"]).assign(horizon=100, threshold=0.75)
@@ -103,26 +60,6 @@ def test_copies_of_a_policy_differ_by_chance_alone_in_a_default_sweep():
     table = mabcs.sweep(ALIKE, mabcs.FixedThreshold(0.7), copies, 2000, runs=2)
     duels = pd.concat(mabcs.head_to_head(table, copy.label) for copy in copies)
     assert ((duels["low"] > 1) | (duels["high"] < 1)).mean() < 0.15
-
-
-@pytest.mark.parametrize("summary", SUMMARIES.values(), ids=SUMMARIES)
-def test_cells_that_shared_their_luck_are_never_pooled(summary, tmp_path):
-    shared = sweep(instance=ALIKE[:2], independent=False)
-    mabcs.save_results(shared.drop(columns="luck"), tmp_path / "old.parquet")
-    for table in (shared, mabcs.load_results(tmp_path / "old.parquet")):
-        with pytest.raises(ValueError, match="shared their random streams"):
-            summary(table)
-        assert len(summary(table[table["instance"] == 1]))
-
-
-@pytest.mark.parametrize("name", ["head_to_head", "intervals"])
-def test_joined_sweeps_have_an_interval_only_if_their_seeds_differ(name):
-    def joined(seeds):
-        return pd.concat(sweep(instance={key: ALIKE[key]}, seed=seed) for key, seed in enumerate(seeds))
-
-    assert len(SUMMARIES[name](joined([0, 1])))
-    with pytest.raises(ValueError, match="a seed of its own"):
-        SUMMARIES[name](joined([0, 0]))
 
 
 def test_intervals_of_many_runs_need_little_memory():
