@@ -1,21 +1,25 @@
 """Figures that set the runs of several policies side by side."""
 
-from typing import Any
-
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from ..simulator.pooling import at_horizon, comparable
 from ..simulator.results import REGRETS
-from ..simulator.summaries import YARDSTICKS, at_horizon, comparable, regret_by_problem
-from .style import arm_rows, label, legend, line_keys, line_looks, literal, log_axis, looks, panels, tick, with_table
+from ..simulator.summaries import YARDSTICKS, regret_by_problem
+from .colours import COLOURS, DASHES, Look, line_keys, line_looks, looks
+from .labels import label, literal, tick
+from .style import arm_rows, legend, log_axis, panels, with_table
 
-DOTS: dict[str, Any] = {"s": 18, "lw": 0, "alpha": 0.7, "zorder": 3}
-EASY = "#f3e9c6"  # The shade of a cell whose cheapest arm is optimal.
+DOTS: Look = {"s": 18, "lw": 0, "alpha": 0.7, "zorder": 3}
+EASY = "#f3e9c6"  # The shade of a setting whose cheapest arm is optimal.
+LANES_WIDTH = 0.84  # The share of a setting's room that the policies' lanes fill,
+DOTS_WIDTH = 0.6  # and the share of a lane that its dots fill.
 
 
 def final_regret(sweep: pd.DataFrame, x: str, title: str = "", xlabel: str | None = None) -> Figure:
-    """Every run's final regret across a grid. Yardsticks are lines; cells whose cheapest arm is optimal are shaded.
+    """Every run's final regret across a grid. Yardsticks are lines. A shade means that the cheapest arm is optimal.
 
     Args:
         sweep: The table that `mabcs_lib.sweep` returns.
@@ -27,34 +31,41 @@ def final_regret(sweep: pd.DataFrame, x: str, title: str = "", xlabel: str | Non
         A figure with cost regret above and quality regret below, and a dot a run.
     """
     sweep = comparable(sweep, [x])
-    cells = list(sweep[x].unique())
-    sweep = sweep.assign(place=sweep[x].map(cells.index))
-    lanes = [name for name in sweep["policy"].unique() if name not in YARDSTICKS]
-    runs = sweep["run"].nunique()
-    easy = sweep.query("cheapest_is_optimal")["place"].unique()
-    marks = line_looks(sweep["policy"])
+    settings = list(sweep[x].unique())
+    sweep = sweep.assign(place=sweep[x].map(settings.index))  # The settings stand at 0, 1, 2 and so on.
+    setting_labels = [f"{setting:g}" if isinstance(setting, float) else tick(setting) for setting in settings]
+    easy_places = sweep.query("cheapest_is_optimal")["place"].unique()
 
     figure, axes = panels(2, 1, 6.2, title, sharex=True)
     for ax, kind in zip(axes, REGRETS, strict=True):
-        for place in easy:
+        for place in easy_places:
             ax.axvspan(place - 0.5, place + 0.5, color=EASY, alpha=0.6, lw=0, zorder=0)
-        for name, rows in sweep.groupby("policy", sort=False):
-            look = marks[name]
-            middles = rows["place"]
-            if name in lanes:
-                # The middle 0.84 of a cell has a lane a policy, whose runs are spread over the middle 0.6 of it.
-                across = lanes.index(name) + 0.2 + 0.6 * (rows["run"] + 0.5) / runs
-                ax.scatter(middles - 0.42 + 0.84 * across / len(lanes), rows[kind], **looks(marks)[name], **DOTS)
-            else:
-                ax.hlines(rows[kind], middles - 0.45, middles + 0.45, look["color"], look["ls"], lw=1.1)
-        ax.set(xlim=(-0.5, len(cells) - 0.5), xlabel=xlabel or label(x), ylabel=label(kind))
-        ax.set_xticks(range(len(cells)), [f"{cell:g}" if isinstance(cell, float) else tick(cell) for cell in cells])
+        _draw_runs(ax, sweep, kind)
+        ax.set(xlim=(-0.5, len(settings) - 0.5), xlabel=xlabel or label(x), ylabel=label(kind))
+        ax.set_xticks(range(len(settings)), setting_labels)
         ax.grid(visible=False, axis="x")
         ax.label_outer()
         log_axis(ax, "y", sweep[kind])
-    shading = {"cheapest arm is optimal": Patch(color=EASY)} if len(easy) else {}
-    legend(figure, line_keys(marks) | shading, f"a mark for each of {runs} runs")
+    shading = {"cheapest arm is optimal": Patch(color=EASY)} if len(easy_places) else {}
+    keys = line_keys(line_looks(sweep["policy"])) | shading
+    legend(figure, keys, f"a mark for each of {sweep['run'].nunique()} runs")
     return with_table(figure, sweep[["policy", x, "run", *REGRETS, "cheapest_is_optimal"]])
+
+
+def _draw_runs(ax: Axes, sweep: pd.DataFrame, kind: str) -> None:
+    """Around each `place`, a lane of dots for each policy, and a line across the lanes for each yardstick."""
+    policy_looks = looks(sweep["policy"])
+    lanes = [name for name in policy_looks if name not in YARDSTICKS]
+    runs = sweep["run"].nunique()
+    for name, rows in sweep.groupby("policy", sort=False):
+        places = rows["place"]
+        if name in YARDSTICKS:
+            ax.hlines(rows[kind], places - 0.45, places + 0.45, COLOURS[name], DASHES[name], lw=1.1)
+            continue
+        among_runs = (rows["run"] + 0.5) / runs  # Each of these three goes from 0 to 1.
+        in_lane = 0.5 + DOTS_WIDTH * (among_runs - 0.5)
+        among_lanes = (lanes.index(name) + in_lane) / len(lanes)
+        ax.scatter(places + LANES_WIDTH * (among_lanes - 0.5), rows[kind], **policy_looks[name], **DOTS)
 
 
 def cost_against_quality(sweep: pd.DataFrame, title: str = "") -> Figure:
@@ -99,7 +110,7 @@ def pulls_by_arm(pulls: pd.DataFrame, title: str = "", xlabel: str = "mean pulls
     figure, (ax,) = panels(1, 1, 1.9 + 0.22 * len(names), title)
     marks = line_looks(means["policy"])
     for name, rows in means.groupby("policy", sort=False):
-        marks[name].update(ls="", mew=1.5)
+        marks[name].update(linestyle="", markeredgewidth=1.5)
         ax.plot(rows["pulls"], rows["arm"].map(names.index), **marks[name])
     arm_rows(ax, names, xlabel)
     log_axis(ax, "x", means["pulls"])
@@ -127,7 +138,8 @@ def head_to_head(duels: dict[str, pd.DataFrame], ours: str, title: str = "") -> 
         ax.scatter(means[rival], means[ours], **pair[rival], **DOTS)
         span = (means.min(axis=None) / 2, means.max(axis=None) * 2)
         ax.plot(span, span, color="black", lw=1)
-        xlabel, ylabel = (f"{literal(look['label'])}: mean total regret" for look in pair.values())
-        ax.set(xscale="log", yscale="log", xlim=span, ylim=span, title=literal(heading), xlabel=xlabel, ylabel=ylabel)
+        ax.set(xscale="log", yscale="log", xlim=span, ylim=span, title=literal(heading))
+        ax.set_xlabel(f"{literal(pair[rival]['label'])}: mean total regret")
+        ax.set_ylabel(f"{literal(pair[ours]['label'])}: mean total regret")
         tables.append(means.stack().reset_index(name="total_regret").assign(panel=heading))
     return with_table(figure, pd.concat(tables))

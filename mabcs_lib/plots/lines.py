@@ -2,27 +2,33 @@
 
 from collections.abc import Sequence
 from itertools import cycle
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.typing import LineStyleType
 
 from ..checks import one_or_many
 from ..simulator.results import REGRETS
 from ..simulator.summaries import intervals
-from .style import DASHES, label, legend, line_keys, line_looks, literal, log_axis, panels, with_table
+from .colours import DASHES, Look, line_keys, line_looks
+from .labels import label, literal
+from .style import legend, log_axis, panels, with_table
 
 SPAN = 1000  # Regret over time is drawn from a thousandth of the horizon on.
-BOUND_DASHES = ((0, (7, 2)), "-.", ":")  # Long dashes, dashes with dots, and dots.
+BOUND_DASHES: list[LineStyleType] = [(0, (7, 2)), "-.", ":"]  # Long dashes, dashes with dots, and dots.
 
 
 def _band_note(table: pd.DataFrame) -> str:
     """What the legend says of the bands."""
-    return f"mean of {table['run'].nunique()} runs, with its 95% bootstrap interval" if "run" in table else ""
+    if "run" not in table:
+        return ""
+    return f"mean of {table['run'].nunique()} runs, with its 95% bootstrap interval"
 
 
-def _draw_lines(ax: Axes, summary: pd.DataFrame, x: str, y: str, looks: dict) -> None:
+def _draw_lines(ax: Axes, summary: pd.DataFrame, x: str, y: str, looks: dict[str, Look]) -> None:
     """A line a policy, from the table of `intervals`. A line of means gets its band."""
     for name, line in summary.sort_values(x).groupby("policy", sort=False):
         # Hollow marks at staggered places show both of two lines that coincide.
@@ -50,14 +56,22 @@ def regret_over_time(regret: pd.DataFrame, title: str = "") -> Figure:
     summaries = []
     for kind, above, below in zip(REGRETS, axes[:2], axes[2:], strict=True):
         summary = intervals(shown, kind, ["policy", "t"])
-        for ax, statistic, heading in ((above, "mean", "mean"), (below, "worst", "worst run at each time")):
-            _draw_lines(ax, summary, "t", statistic, looks)
-            ax.set(title=heading, ylabel=label(kind), xscale="log")
-            log_axis(ax, "y", summary[["mean", "worst"]].stack())
-        below.set_xlabel(label("t"))
+        _draw_lines(above, summary, "t", "mean", looks)
+        _draw_lines(below, summary, "t", "worst", looks)
+        above.set(title="mean", ylabel=label(kind), xscale="log")
+        below.set(title="worst run at each time", xlabel=label("t"), ylabel=label(kind))
+        log_axis(above, "y", summary[["mean", "worst"]].stack())
         summaries.append(summary.assign(panel=kind))
     legend(figure, line_keys(looks), _band_note(regret))
     return with_table(figure, pd.concat(summaries))
+
+
+class _Panel(NamedTuple):
+    """What one panel of `curves` draws."""
+
+    heading: object
+    rows: pd.DataFrame
+    column: str
 
 
 def curves(
@@ -84,24 +98,28 @@ def curves(
     Returns:
         A figure with a line a policy in each panel.
     """
-    both = pd.concat([table, limits])
-    ys = one_or_many(y)
+    drawn = pd.concat([table, limits])
+    columns = one_or_many(y)
     if by:
-        parts = [(ys[0], rows, heading) for heading, rows in both.groupby(by, sort=False)]
+        contents = [_Panel(heading, rows, columns[0]) for heading, rows in drawn.groupby(by, sort=False)]
     else:
-        parts = [(column, both, "") for column in ys]
-    figure, axes = panels(1, len(parts), 4.4, title)
+        contents = [_Panel("", drawn, column) for column in columns]
     bounds = [] if limits is None else limits["policy"].unique()
-    looks = line_looks(both["policy"], DASHES | dict(zip(bounds, cycle(BOUND_DASHES))))
+    dashes = DASHES | dict(zip(bounds, cycle(BOUND_DASHES)))
+    looks = line_looks(drawn["policy"], dashes)
+
+    figure, axes = panels(1, len(contents), 4.4, title)
     summaries = []
-    for ax, (column, rows, heading) in zip(axes, parts, strict=True):
+    for ax, (heading, rows, column) in zip(axes, contents, strict=True):
         finite = rows[np.isfinite(rows[column])]
         summary = intervals(finite, column, ["policy", x])
         _draw_lines(ax, summary, x, "mean", looks)
-        summaries.append(summary.assign(panel=heading if by else column))
-        ax.set(xlabel=label(x), ylabel=label(column), title=literal(heading), xscale="log" if "x" in log else "linear")
+        ax.set(xlabel=label(x), ylabel=label(column), title=literal(heading))
+        if "x" in log:
+            ax.set_xscale("log")
         if "y" in log:
             log_axis(ax, "y", summary["mean"])
+        summaries.append(summary.assign(panel=heading if by else column))
     legend(figure, line_keys(looks), _band_note(table))
     return with_table(figure, pd.concat(summaries))
 
@@ -125,10 +143,12 @@ def spend_and_reward(
     Returns:
         A figure with cost on the left, and reward with its threshold on the right, both against the horizon.
     """
-    rates = sweep.assign(**{spend: sweep["spend"] / sweep["horizon"], reward: sweep["reward"] / sweep["horizon"]})
-    bar = rates.drop_duplicates("horizon").assign(policy="threshold")
-    bar[spend] = np.nan  # So the threshold is drawn in the reward's panel only.
-    bar[reward] = bar["threshold"]
-    figure = curves(rates, "horizon", [spend, reward], title, log="x", limits=bar)
+    rates = sweep.copy()
+    rates[spend] = sweep["spend"] / sweep["horizon"]
+    rates[reward] = sweep["reward"] / sweep["horizon"]
+    threshold = rates.drop_duplicates("horizon").assign(policy="threshold")
+    threshold[spend] = np.nan  # So it is drawn in the reward's panel only.
+    threshold[reward] = threshold["threshold"]
+    figure = curves(rates, "horizon", [spend, reward], title, log="x", limits=threshold)
     figure.axes[0].set_yscale(scale)
     return figure

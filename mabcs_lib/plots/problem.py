@@ -1,9 +1,11 @@
 """Figures of a problem, and of verdicts on it."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -11,21 +13,39 @@ from scipy.stats import norm
 
 from ..constraints import Constraint
 from ..instance import Instance
-from .style import COLOURS, arm_rows, cost_axis, legend, panels, tick, with_table
+from .colours import COLOURS, Look
+from .labels import tick
+from .style import arm_rows, cost_axis, legend, panels, with_table
 
-# The colour, marker and size of an arm's mark.
+Mark = tuple[str, str, float]  # The colour, marker and size of an arm's mark.
 STANDINGS = {"optimal": ("#000000", "*", 170), "feasible": ("#0072B2", "o", 45), "infeasible": ("#999999", "X", 45)}
 ORANGE = "#D55E00"
-THRESHOLD: dict[str, Any] = {"color": ORANGE, "ls": "--"}
+VERDICT_MARKS = {"optimal": STANDINGS["optimal"], "open": STANDINGS["feasible"], "ruled out": STANDINGS["infeasible"]}
+THRESHOLD: Look = {"color": ORANGE, "ls": "--"}
 
 
-def draw_marks(ax: Axes, x: Any, y: Any, standings: Any, looks: dict[str, tuple]) -> dict[str, Any]:
+class Decided(Protocol):
+    """What a figure needs of a `Verdict`, whose own module the plots must not import."""
+
+    @property
+    def table(self) -> pd.DataFrame: ...
+    @property
+    def constraint(self) -> Constraint: ...
+    @property
+    def threshold(self) -> float: ...
+    @property
+    def delta(self) -> float: ...
+
+
+def draw_marks(
+    ax: Axes, x: np.ndarray, y: np.ndarray, standings: np.ndarray | pd.Series, marks: Mapping[str, Mark]
+) -> dict[str, Artist]:
     """Mark each arm by its standing, and return the legend's keys for the standings that occur."""
-    keys = {}
-    for name, (colour, marker, size) in looks.items():
-        is_so = standings == name
-        if is_so.any():
-            keys[name] = ax.scatter(x[is_so], y[is_so], size, colour, marker=marker, lw=0, zorder=3)
+    keys: dict[str, Artist] = {}
+    for standing, (colour, marker, size) in marks.items():
+        has_standing = standings == standing
+        if has_standing.any():
+            keys[standing] = ax.scatter(x[has_standing], y[has_standing], size, colour, marker=marker, lw=0, zorder=3)
     return keys
 
 
@@ -50,15 +70,14 @@ def arms(instance: Instance, constraint: Constraint, title: str = "", figure: Fi
         A figure with a row an arm: means on the left, and costs on the right.
     """
     table, threshold = _standings(instance, constraint)
-    figure, (means, costs) = panels(
-        1, 2, 1.9 + 0.2 * len(table), title, figure=figure, sharey=True, width_ratios=[2, 1]
-    )
-    keys = draw_marks(means, instance.means, table.index, table["standing"], STANDINGS)
-    keys[f"threshold {threshold:.3f}"] = means.axvline(threshold, **THRESHOLD)
-    arm_rows(means, instance.names, "mean reward")
-    costs.barh(table.index, instance.costs, color="#999999")
-    costs.set_xlabel("cost of a pull")
-    costs.locator_params("x", nbins=3)
+    height = 1.9 + 0.2 * len(table)
+    figure, (left, right) = panels(1, 2, height, title, figure=figure, sharey=True, width_ratios=[2, 1])
+    keys = draw_marks(left, instance.means, table.index, table["standing"], STANDINGS)
+    keys[f"threshold {threshold:.3f}"] = left.axvline(threshold, **THRESHOLD)
+    arm_rows(left, instance.names, "mean reward")
+    right.barh(table.index, instance.costs, color="#999999")
+    right.set_xlabel("cost of a pull")
+    right.locator_params("x", nbins=3)
     legend(figure, keys)
     return with_table(figure, table)
 
@@ -80,8 +99,9 @@ def frontier(instance: Instance, constraint: Constraint, title: str = "", xlabel
     figure, (ax,) = panels(1, 1, 5.2, title)
     keys = draw_marks(ax, costs, means, table["standing"], STANDINGS)
     keys[f"threshold {threshold:.3f}"] = ax.axhline(threshold, **THRESHOLD)
-    is_on_edge = np.diff(np.maximum.accumulate(means), prepend=-1) > 0  # The best mean so far rises at these arms.
-    (keys["frontier"],) = ax.step(costs[is_on_edge], means[is_on_edge], where="post", color="#555555", lw=1)
+    best_so_far = np.maximum.accumulate(means)
+    is_on_edge = np.diff(best_so_far, prepend=-1) > 0
+    keys["frontier"] = ax.step(costs[is_on_edge], means[is_on_edge], where="post", color="#555555", lw=1)[0]
     names = []
     for number, arm in enumerate(table[is_on_edge].itertuples(), 1):
         ax.annotate(str(number), (arm.cost, arm.mean), (-3, 5), textcoords="offset points", ha="right")
@@ -94,7 +114,7 @@ def frontier(instance: Instance, constraint: Constraint, title: str = "", xlabel
     return with_table(figure, table.assign(on_frontier=is_on_edge))
 
 
-def verdict(decided: Any, title: str = "") -> Figure:
+def verdict(decided: Decided, title: str = "") -> Figure:
     """Each arm's mean and interval, cheapest first, against the threshold and the range in which that may lie.
 
     Args:
@@ -105,14 +125,17 @@ def verdict(decided: Any, title: str = "") -> Figure:
         A figure with a row an arm, marked as optimal, open or ruled out.
     """
     table = decided.table[["arm", "mean", "low", "high", "status"]]
-    looks = dict(zip(("optimal", "open", "ruled out"), STANDINGS.values(), strict=True))
+    names = tuple(table["arm"].tolist())
+    low = decided.constraint.threshold_for(names, table["low"].to_numpy())
+    high = decided.constraint.threshold_for(names, table["high"].to_numpy())
+    colours = {status: colour for status, (colour, _, _) in VERDICT_MARKS.items()}
+
     figure, (ax,) = panels(1, 1, 2.1 + 0.2 * len(table), title)
-    ax.hlines(table.index, decided.low, decided.high, [looks[status][0] for status in table["status"]])
-    keys = draw_marks(ax, decided.means, table.index, table["status"], looks)
-    low, high = (decided.constraint.threshold_for(decided.arms, end) for end in (decided.low, decided.high))
+    ax.hlines(table.index, table["low"], table["high"], [colours[status] for status in table["status"]])
+    keys = draw_marks(ax, table["mean"].to_numpy(), table.index, table["status"], VERDICT_MARKS)
     keys["threshold, by the means"] = ax.axvline(decided.threshold, **THRESHOLD)
     keys["its range"] = ax.axvspan(low, high, color=ORANGE, alpha=0.15, lw=0)
-    arm_rows(ax, decided.arms, "mean reward")
+    arm_rows(ax, names, "mean reward")
     legend(figure, keys, f"intervals that all hold, at all times, at a risk of {100 * decided.delta:g}%")
     return with_table(figure, table.assign(threshold=decided.threshold, threshold_low=low, threshold_high=high))
 
@@ -155,12 +178,14 @@ def confusable(mean: float, threshold: float, sigma: float, pulls: list[int], ti
     figure, axes = panels(1, len(pulls), 3.6, title, sharex=True)
     reach = 3.5 * sigma / np.sqrt(min(pulls))
     x = np.linspace(mean - reach, threshold + reach, 600)
-    keys: dict[str, Any] = {}
+    keys: dict[str, Artist] = {}
     tables = []
     for ax, count in zip(axes, pulls, strict=True):
-        as_it_is, raised = norm.pdf(x, [[mean], [threshold]], sigma / count**0.5)
-        (keys["true instance"],) = ax.plot(x, as_it_is, color="#555555")
-        (keys["confusable instance"],) = ax.plot(x, raised, color=ORANGE)
+        standard_error = sigma / count**0.5
+        as_it_is = norm.pdf(x, mean, standard_error)
+        raised = norm.pdf(x, threshold, standard_error)
+        keys["true instance"] = ax.plot(x, as_it_is, color="#555555")[0]
+        keys["confusable instance"] = ax.plot(x, raised, color=ORANGE)[0]
         keys["overlap"] = ax.fill_between(x, np.minimum(as_it_is, raised), color="#cccccc")
         ax.set(title=f"after {count:,} pulls", xlabel="the arm's empirical mean", yticks=[])
         tables.append(pd.DataFrame({"mean": x, "true": as_it_is, "confusable": raised, "pulls": count}))

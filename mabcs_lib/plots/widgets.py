@@ -2,16 +2,19 @@
 
 import io
 import math
-from typing import Any
+from typing import TYPE_CHECKING
 
 from matplotlib.figure import Figure
 
-from ..constraints import VARIANTS, FixedThreshold, KnownReference, SubsidizedBest
+from ..constraints import Constraint, FixedThreshold, KnownReference, SubsidizedBest
 from ..instance import Instance
 from .problem import arms
 
+if TYPE_CHECKING:
+    import ipywidgets
 
-def explorer(instances: dict[str, Instance], alpha: float = 0.1) -> Any:
+
+def explorer(instances: dict[str, Instance], alpha: float = 0.1) -> "ipywidgets.VBox":
     """Widgets that redraw `arms` as the instance, the variant and α change. They need a live kernel.
 
     Args:
@@ -27,8 +30,9 @@ def explorer(instances: dict[str, Instance], alpha: float = 0.1) -> Any:
         def __repr__(self) -> str:
             return "The explorer appears here when this cell is run in JupyterLab."
 
+    variants = (SubsidizedBest, KnownReference, FixedThreshold)
     choice = widgets.Dropdown(options=list(instances), description="instance")
-    variant = widgets.Dropdown(options=[kind.variant for kind in reversed(VARIANTS)], description="variant")
+    variant = widgets.Dropdown(options=[kind.variant for kind in variants], description="variant")
     slider = {"max": 1, "step": 0.005, "readout_format": ".3f", "continuous_update": False}
     subsidy = widgets.FloatSlider(SubsidizedBest(alpha).alpha, description="α", **slider)
     level = widgets.FloatSlider(0.7, description="threshold", **slider)
@@ -37,20 +41,23 @@ def explorer(instances: dict[str, Instance], alpha: float = 0.1) -> Any:
     image = widgets.Image(format="png", layout={"max_width": "100%", "width": "800px"})
     verdict = widgets.Label()
 
+    def chosen_constraint() -> Constraint:
+        if variant.value == FixedThreshold.variant:
+            return FixedThreshold(level.value)
+        if variant.value == KnownReference.variant:
+            return KnownReference(reference.value, subsidy.value)
+        return SubsidizedBest(subsidy.value)
+
     def redraw(_: object = None) -> None:
         """Name the optimal arm and draw the arms, as the controls now stand."""
         instance = instances[choice.value]
         if reference.value not in instance.names:  # Another instance's arms are still listed.
             return
         references[choice.value] = reference.value
-        constraints = (
-            SubsidizedBest(subsidy.value),
-            KnownReference(reference.value, subsidy.value),
-            FixedThreshold(level.value),
-        )
-        constraint = constraints[variant.index]
-        for widget, field in ((subsidy, "alpha"), (level, "threshold"), (reference, "reference")):
-            widget.disabled = not hasattr(constraint, field)
+        constraint = chosen_constraint()
+        subsidy.disabled = isinstance(constraint, FixedThreshold)
+        level.disabled = not isinstance(constraint, FixedThreshold)
+        reference.disabled = not isinstance(constraint, KnownReference)
         try:
             verdict.value = f"Optimal arm: {constraint.optimal_arm(instance)}"
         except ValueError as error:

@@ -1,6 +1,9 @@
 """Set-up that the tests of this folder share."""
 
+import io
+
 import numpy as np
+from matplotlib.text import Text
 
 import mabcs_lib as mabcs
 
@@ -10,3 +13,9 @@ ARMS, NEAR_BEST = mabcs.Instance([0.5, 0.8, 0.85], [1, 2, 3], NAMES), mabcs.Subs
 
 def points(collection):
     return np.asarray(collection.get_offsets()).tolist()
+
+
+def drawn_text(figure):
+    """Drawing fails if a name is taken for mathematics."""
+    figure.savefig(io.BytesIO(), dpi=30)
+    return "\n".join(text.get_text() for text in figure.findobj(Text)).replace(r"\$", "$")
