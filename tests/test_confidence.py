@@ -45,6 +45,7 @@ def wrong_verdicts(runs, delta):
     return wrong / runs
 
 
+@pytest.mark.slow
 def test_looking_again_and_again_is_safe_but_not_with_ordinary_intervals(monkeypatch):
     assert wrong_verdicts(200, 0.05) <= 0.05
 

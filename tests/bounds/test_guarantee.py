@@ -16,6 +16,7 @@ def test_the_guarantee_matches_the_reference_and_is_infinite_at_a_tie():
     assert lucb_bound(GOODREADS, mabcs.KnownReference("Genre 7")).pulls.tolist() == [math.inf, *[0] * 6, math.inf]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", ["subsidized best", "known reference", "fixed threshold"])
 def test_cs_lucb_stays_within_its_guarantee(variant):
     for instance, constraint in zip(*mabcs.hard_problems(60, 0, variant == "known reference"), strict=True):

@@ -33,6 +33,7 @@ def greedy(seen, rng):
     return np.argmax(seen.means >= bar)
 
 
+@pytest.mark.slow
 def test_three_lines_match_the_built_in_in_distribution():
     instance = mabcs.Instance([0.42, 0.6, 0.85], [1, 2, 3])
     ours, theirs = mabcs.simulate(instance, BEST, [my_ucb, "cs-ucb"], 1500, 10_000, n_jobs=1, checkpoints=[]).counts
@@ -63,6 +64,7 @@ def test_the_loop_plays_what_python_would_across_batches(law, constraint, monkey
     assert fast.counts.min() > 30 and fast.regret.equals(slow.regret)
 
 
+@pytest.mark.slow
 def test_a_function_without_a_file_is_the_same_over_workers_and_keeps_its_variables():
     rotation, variables = without_a_file(SOURCE, "rotation", STEP=50_000)
     variables["STEP"] = 1

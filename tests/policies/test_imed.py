@@ -44,6 +44,7 @@ def test_its_quartiles_and_its_bound_are_the_prototypes(name, constraint, quarti
     assert imed_bound(instance, constraint).regret == pytest.approx(bound, abs=0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rival", "horizon", "least"), [("pe-cs", 1e6, 35), ("cs-ts", 1e5, 1.15)])
 def test_on_hard_instances_its_rivals_have_more_regret(rival, horizon, least):
     table = mabcs.sweep(*mabcs.hard_problems(200, 0), [rival, "cs-imed"], horizon, 10, paired=True, independent=True)

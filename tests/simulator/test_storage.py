@@ -131,6 +131,7 @@ def test_foreign_cut_and_newer_files_are_refused(tmp_path):
         mabcs.load_results(path)
 
 
+@pytest.mark.slow
 def test_a_result_on_a_million_distinct_scores_opens(tmp_path):
     scores = np.random.default_rng(0).random(1_500_000)
     log = mabcs.Instance.from_distributions(scores, [np.full(len(scores), 1 / len(scores))] * 2, [1, 2])

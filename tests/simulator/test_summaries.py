@@ -55,6 +55,7 @@ def test_savings_count_the_runs_that_pay():
 ALIKE = [mabcs.Instance([0.5 + step / 1000, 0.8], [0, 1]) for step in range(30)]
 
 
+@pytest.mark.slow
 def test_copies_of_a_policy_differ_by_chance_alone_in_a_default_sweep():
     copies = [mabcs.with_options("cs-lucb", f"copy {number}") for number in range(24)]
     table = mabcs.sweep(ALIKE, mabcs.FixedThreshold(0.7), copies, 2000, runs=2)

@@ -129,6 +129,7 @@ def test_a_new_arm_is_tried_but_not_flooded(name, constraint):
     assert 1 <= [policy.select() for _ in range(1000)].count("new") <= 100
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("instance", "reference", "limit"),
     [("swe-bench", "Claude 4.5 Sonnet (20250929)", 1.3), ("aider", "gpt-5 (high)", 1.6)],

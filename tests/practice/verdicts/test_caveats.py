@@ -238,6 +238,7 @@ def test_gaps_that_fall_at_random_may_be_certain_with_a_caveat():
     assert halved.certain and len(halved.caveats) == 1 and "you can stop testing" in words(halved)
 
 
+@pytest.mark.slow
 def test_fair_logs_with_random_gaps_are_seldom_withheld():
     rng, withheld = np.random.default_rng(0), []
     for _ in range(250):

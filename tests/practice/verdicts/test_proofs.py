@@ -117,6 +117,7 @@ def bill_until_certain(constraint, seed, only_to_test):
     return verdict.trials @ verdict.costs
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("alpha", [0.05, 0.25])
 def test_running_only_to_test_reaches_the_right_verdict_for_far_less(alpha):
     bills = [[bill_until_certain(mabcs.SubsidizedBest(alpha), seed, only) for seed in range(7)] for only in (0, 1)]
@@ -139,6 +140,7 @@ def test_running_only_to_test_settles_totals_too(constraint):
         assert verdict.certain
 
 
+@pytest.mark.slow
 def test_looking_after_every_batch_seldom_gives_a_wrong_safe_but_would_with_a_lower_goal(monkeypatch):
     """The cheap arm is just under the threshold. A goal of 1.5 in place of B = 20 shows that this test can fail."""
 
