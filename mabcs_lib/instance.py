@@ -1,15 +1,19 @@
 """A bandit instance: named arms with known costs and a law for their rewards."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from .checks import Arm, InputError, by_cost, real_number, whole_number
+from .alignment import aligned
+from .checks import Arm, InputError, by_cost, real_number, shown, whole_number
 from .files import tables
 from .files.origins import LOST, STATED, Origin
+
+ARGUMENTS = ("names", "means", "costs", "sigma", "trials")  # The arguments that are also attributes.
 
 
 class Law(NamedTuple):
@@ -44,21 +48,32 @@ class Instance:
         *,
         sigma: float | None = None,
         trials: Iterable[int] | None = None,
+        # The other ways to make an instance pass these two.
+        _distributions: Sequence[np.ndarray] | None = None,
+        _origin: Origin = STATED,
     ) -> None:
-        names, means, costs, trials = tables.aligned(names, means, costs, trials)  # As lists in one order.
-        # `_order[k]` is the position in the input of the k-th cheapest arm.
-        self.names, self.costs, self._order = by_cost(range(len(means)) if names is None else names, costs)
-        named_means = self._sorted("means", means)
-        self.means = np.array([real_number(f"the mean of arm {arm!r}", mean, 0, 1) for arm, mean in named_means])
+        names, means, costs, trials = aligned(names, means, costs, trials)  # As lists in one order.
+        self.names, self.costs, order = by_cost(range(len(means)) if names is None else names, costs)
+
+        def cheapest_first(argument: str, entries: Sequence[Any]) -> list[tuple[Arm, Any]]:
+            """Each arm's name, with its entry of an argument."""
+            _check_length(argument, entries, len(self.names))
+            return [(arm, entries[position]) for arm, position in zip(self.names, order, strict=True)]
+
+        self.means = np.array([_mean(arm, mean) for arm, mean in cheapest_first("means", means)])
         self.sigma = None if sigma is None else real_number("sigma", sigma, low=1e-12)
         self.trials: np.ndarray | None = None
         if trials is not None:
-            counts = self._sorted("trials", trials)
-            self.trials = np.array([whole_number(f"the trials of arm {arm!r}", count) for arm, count in counts])
+            self.trials = np.array([_trials(arm, count) for arm, count in cheapest_first("trials", trials)])
         # For each arm, a row of rewards above a row of their probabilities. They hold unless `sigma` is set.
-        self.distributions = [np.array([[1, 0], [mean, 1 - mean]]) for mean in self.means]
-        self.origin: Origin = STATED  # How its rewards came about. More is known if it was read from a log or a sheet.
-        self._lock()
+        if _distributions is None:
+            self.distributions = [np.array([[1, 0], [mean, 1 - mean]]) for mean in self.means]
+        else:
+            self.distributions = [rows for _, rows in cheapest_first("values", _distributions)]
+        self.origin = _origin  # How its rewards came about. More is known if it was read from a log or a sheet.
+        for array in (self.means, self.costs, self.trials, *self.distributions):
+            if array is not None:
+                array.flags.writeable = False  # A change to one would not reach the others.
 
     @classmethod
     def from_distributions(
@@ -82,20 +97,17 @@ class Instance:
         Returns:
             The instance.
         """
-        rows = list(probabilities)
-        values = list(values)
-        has_own_values = values and np.ndim(values[0])
-        supports = values if has_own_values else [values] * len(rows)
-        instance = cls([0] * len(rows), costs, names, trials=trials)
-        instance.means = instance.means.copy()  # The zeros only hold a place, and a copy can be written to.
-        for position, (arm, support) in enumerate(instance._sorted("values", supports)):
-            rewards = _shares(f"a reward of arm {arm!r}", support)
-            chances = _shares(f"a probability of arm {arm!r}", rows[instance._order[position]])
-            if len(chances) != len(rewards) or abs(chances.sum() - 1) > 1e-9:
-                raise InputError(f"arm {arm!r} needs {len(rewards)} probabilities that sum to 1, not {chances}")
-            instance.distributions[position] = np.array([rewards, chances])
-            instance.means[position] = min((rewards * chances).sum(), 1)
-        return instance._lock()
+        names, chances, costs, trials = aligned(names, list(probabilities), costs, trials)
+        rewards = list(values)
+        is_one_list_for_all = not rewards or np.ndim(rewards[0]) == 0
+        if is_one_list_for_all:
+            rewards = [rewards] * len(chances)
+        arms = range(len(chances)) if names is None else names
+        _check_length("values", rewards, len(arms))
+        _check_length("probabilities", chances, len(arms))
+        distributions = [_distribution(*own) for own in zip(arms, rewards, chances, strict=True)]
+        means = [min((rows[0] * rows[1]).sum(), 1) for rows in distributions]  # Rounding may give a little over 1.
+        return cls(means, costs, names, trials=trials, _distributions=distributions)
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, **options: Any) -> Self:
@@ -110,8 +122,7 @@ class Instance:
         """
         arguments, origin = tables.read_frame(frame, **options)
         instance = cls.from_distributions(**arguments) if "values" in arguments else cls(**arguments)
-        instance.origin = origin
-        return instance
+        return instance._with_origin(origin)
 
     @property
     def values(self) -> np.ndarray:
@@ -126,10 +137,14 @@ class Instance:
     @cached_property
     def law(self) -> Law:
         """`distributions`, as the simulator reads them."""
-        values, chances = zip(*self.distributions, strict=True)
-        cumulative = [sums / sums[-1] for sums in map(np.cumsum, chances)]  # So that each ends at exactly 1.
-        sizes = np.array([0, *map(len, values)])
-        return Law(np.concatenate(values), np.concatenate(cumulative), sizes.cumsum(), sizes.max())
+        values, cumulative, starts = [], [], [0]
+        for rewards, chances in self.distributions:
+            sums = chances.cumsum()
+            values.append(rewards)
+            cumulative.append(sums / sums[-1])  # So that it ends at exactly 1.
+            starts.append(starts[-1] + len(rewards))
+        widest = max(len(rewards) for rewards in values)
+        return Law(np.concatenate(values), np.concatenate(cumulative), np.array(starts), widest)
 
     @cached_property
     def is_binary(self) -> bool:
@@ -142,8 +157,13 @@ class Instance:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain lists that hold the instance, but not its origin; `from_dict` reverses it."""
-        fields = ("names", "means", "costs", "sigma", "trials")
-        saved = {field: np.asarray(getattr(self, field), dtype=object).tolist() for field in fields}
+        saved: dict[str, Any] = {
+            "names": list(self.names),
+            "means": self.means.tolist(),
+            "costs": self.costs.tolist(),
+            "sigma": self.sigma,
+            "trials": None if self.trials is None else self.trials.tolist(),
+        }
         saved["values"] = [values.tolist() for values, _ in self.distributions]
         saved["probabilities"] = [chances.tolist() for _, chances in self.distributions]
         return saved
@@ -158,27 +178,20 @@ class Instance:
         Returns:
             The instance.
         """
-        instance = cls(saved["means"], saved["costs"], saved["names"], sigma=saved["sigma"], trials=saved["trials"])
-        instance.distributions = [np.array(rows) for rows in zip(saved["values"], saved["probabilities"], strict=True)]
-        instance.origin = LOST
-        return instance._lock()
+        distributions = [np.array(rows) for rows in zip(saved["values"], saved["probabilities"], strict=True)]
+        arguments = {name: saved[name] for name in ARGUMENTS}
+        return cls(**arguments, _distributions=distributions, _origin=LOST)
 
-    def _lock(self) -> Self:
-        """Make the arrays read-only, since a change to one would not reach the others."""
-        for array in (self.means, self.costs, self.trials, *self.distributions):
-            if array is not None:
-                array.flags.writeable = False
-        return self
+    def _with_origin(self, origin: Origin) -> Self:
+        """The same arms, with another record of how their rewards came about."""
+        arguments = {name: getattr(self, name) for name in ARGUMENTS}
+        return type(self)(**arguments, _distributions=self.distributions, _origin=origin)
 
-    def _sorted(self, name: str, entries: list[Any]) -> list[tuple[Arm, Any]]:
-        """Pair each arm with its entry of a column that is in input order."""
-        if len(entries) != len(self):
-            raise InputError(f"{name} has {len(entries)} entries for {len(self)} arms")
-        return [(arm, entries[i]) for arm, i in zip(self.names, self._order, strict=True)]
-
-    def _identity(self) -> dict[str, Any]:
-        possible = [rows[:, rows[1] > 0].tolist() for rows in self.distributions]  # Saved files may hold padding.
-        return self.to_dict() | {"means": self.means.round(12).tolist(), "values": possible, "probabilities": None}
+    def _identity(self) -> list[Any]:
+        """What two equal instances share. Rounding does not count, nor do values that have no chance."""
+        possible = [rows[:, rows[1] > 0].tolist() for rows in self.distributions]
+        trials = None if self.trials is None else self.trials.tolist()
+        return [self.names, self.means.round(12).tolist(), self.costs.tolist(), self.sigma, trials, possible]
 
     def __len__(self) -> int:
         return len(self.names)
@@ -190,7 +203,30 @@ class Instance:
         return f"<Instance of {len(self)} arms, from {self.names[0]!r} (cheapest) to {self.names[-1]!r}>"
 
 
-def _shares(name: str, numbers: Any) -> np.ndarray:
+def _check_length(argument: str, entries: Sequence[Any], arms: int) -> None:
+    if len(entries) != arms:
+        raise InputError(f"{argument} has {len(entries)} entries for {arms} arms")
+
+
+def _mean(arm: Arm, mean: float) -> float:
+    return real_number(f"the mean of arm {arm!r}", mean, 0, 1)
+
+
+def _trials(arm: Arm, count: int) -> int:
+    return whole_number(f"the trials of arm {arm!r}", count)
+
+
+def _distribution(arm: Arm, values: ArrayLike, probabilities: ArrayLike) -> np.ndarray:
+    """An arm's checked rewards, above their probabilities."""
+    rewards = _shares(f"a reward of arm {shown(arm)}", values)
+    chances = _shares(f"a probability of arm {shown(arm)}", probabilities)
+    if len(chances) != len(rewards) or abs(chances.sum() - 1) > 1e-9:
+        raise InputError(f"arm {shown(arm)} needs {len(rewards)} probabilities that sum to 1, not {chances}")
+    return np.array([rewards, chances])
+
+
+def _shares(name: str, numbers: ArrayLike) -> np.ndarray:
+    """Some numbers, refused unless all are from 0 to 1."""
     shares = np.array(numbers, float)
     for end in (shares.min(), shares.max()):  # These speak for all, of which a log may have a million.
         real_number(name, end, 0, 1)
