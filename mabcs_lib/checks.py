@@ -23,6 +23,7 @@ class InputError(ValueError):
     """A fault in a reader's file or parameters. A notebook shows its message alone, since a traceback would bury it."""
 
     def _render_traceback_(self) -> list[str]:
+        """IPython shows these lines in place of a traceback."""
         return [str(self)]
 
 
@@ -35,8 +36,9 @@ def real_number(name: str, value: Any, low: float = -math.inf, high: float = mat
     if not math.isfinite(number):
         raise InputError(f"{name} must be a finite number, not {shown(value)}")
     if not low <= number <= high:
-        span = f"from {round(low, 3):zg} to {round(high, 3):g}" if high < math.inf else f"at least {low:g}"
-        raise InputError(f"{name} must be {span}, not {shown(value)}")
+        if high == math.inf:
+            raise InputError(f"{name} must be at least {low:g}, not {shown(value)}")
+        raise InputError(f"{name} must be from {round(low, 3):zg} to {round(high, 3):g}, not {shown(value)}")
     return number
 
 
@@ -44,7 +46,8 @@ def unit_reward(name: str, value: Any) -> float:
     """`value` as a float from 0 to 1, forgiving a rounding error."""
     if isinstance(value, (int, float)) and 0 <= value <= 1:  # The usual case, quickly.
         return float(value)
-    return min(max(real_number(name, value, -ROUNDING, 1 + ROUNDING), 0.0), 1.0)
+    number = real_number(name, value, -ROUNDING, 1 + ROUNDING)
+    return min(max(number, 0.0), 1.0)
 
 
 def whole_number(name: str, value: Any, low: int = 1, high: float = MAX_HORIZON) -> int:
@@ -71,27 +74,27 @@ def whole_number(name: str, value: Any, low: int = 1, high: float = MAX_HORIZON)
     return int(number)
 
 
-def checked_block(block: Any, policy: Any) -> Block:
-    """A block that this policy returned, refused unless it can be played."""
-    last = len(policy.arms) - 1
+def checked_block(block: Any, name: str, arms: int) -> Block:
+    """A block that the policy of this name returned, among so many arms. It is refused unless it can be played."""
+    last = arms - 1
     try:
-        arm, pulls = map(index, block)
+        arm, pulls = map(index, block)  # `index` refuses whatever is not an integer.
         if 0 <= arm <= last and pulls >= 1:
             return arm, pulls
     except (TypeError, ValueError):
         pass
     raise ValueError(
-        f"next_block() of policy {policy.name!r} must return two integers, a position from 0 to {last} and at least "
+        f"next_block() of policy {name!r} must return two integers, a position from 0 to {last} and at least "
         f"1 pull, not {block!r}"
     )
 
 
-def shown(value: Any) -> str:
+def shown(value: object) -> str:
     """The repr of a value, without NumPy's wrapper."""
     return repr(plain(value))
 
 
-def brief(values: Sequence[Any]) -> str:
+def brief(values: Sequence[object]) -> str:
     """The repr of a list, cut short if it is long."""
     first = repr([plain(value) for value in values[:MOST_NAMES]])
     return first if len(values) <= MOST_NAMES else f"{first} and {len(values) - MOST_NAMES:,} more"
@@ -107,8 +110,8 @@ def one_or_many(values: Any) -> list[Any]:
     return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
-def jsonable(value: Any) -> Any:
-    """For `json.dumps`: NumPy's values as Python's, and any other stranger as its repr."""
+def jsonable(value: object) -> object:
+    """For `json.dumps`: NumPy's values as Python's, and any other unknown value as its repr."""
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else repr(value)
 
 
@@ -118,7 +121,8 @@ def by_cost(names: Iterable[Any], costs: Sequence[Any]) -> tuple[tuple[Arm, ...]
     whole_number("the number of arms", len(arms), high=MAX_ARMS)
     if len(arms) != len(costs):
         raise InputError(f"costs has {len(costs)} entries for {len(arms)} arms")
-    if {type(arm) for arm in arms} not in ({str}, {int}):
+    kinds = {type(arm) for arm in arms}
+    if kinds != {str} and kinds != {int}:
         raise InputError(f"names must be all text or all integers, not {brief(arms)}")
     refuse_repeats("names", arms)
     priced = zip(arms, costs, strict=True)
@@ -127,7 +131,7 @@ def by_cost(names: Iterable[Any], costs: Sequence[Any]) -> tuple[tuple[Arm, ...]
     return tuple(arms[i] for i in order), checked[order], order
 
 
-def refuse_repeats(name: str, values: Sequence[Any]) -> None:
+def refuse_repeats(name: str, values: Sequence[object]) -> None:
     """Raise if a value stands twice."""
     if len(set(values)) < len(values):
         repeated = next(value for value in values if values.count(value) > 1)

@@ -57,22 +57,26 @@ def highest_mean(mean: float, level: float) -> float:
         return 1.0
     # d is convex, so Newton's method falls to the answer from any bound above it. We start from the lower of two.
     by_pinsker = mean + math.sqrt(level / 2)
+    # From d ≥ mean·ln(mean) + (1 − mean)·ln((1 − mean) / (1 − p)), which is tight where p is near 1.
     near_one = 1 - (1 - mean) * math.exp((mean * math.log(max(mean, 1e-300)) - level) / (1 - mean))
     p = min(by_pinsker, near_one)
     step = 1.0
     while mean < p < 1 and step > 1e-11:
-        step = (divergence(mean, p) - level) * p * (1 - p) / (p - mean)
+        excess = divergence(mean, p) - level
+        step = excess * p * (1 - p) / (p - mean)  # The excess, over the slope of d at p.
         p -= max(step, 0)
     return p
 
 
 @compiled
 def interval(count: float, mean: float, arms: int, delta: float) -> tuple[float, float]:
-    """Every p with n·d(mean, p) ≤ ln(2K√n / δ)."""
+    """The two ends of an arm's interval: every p with n·d(mean, p) ≤ ln(2K√n / δ), for n rewards and K arms."""
     if count == 0:
         return 0.0, 1.0
     level = (math.log(2 * arms * math.sqrt(count)) - math.log(delta)) / count
-    return 1 - highest_mean(1 - mean, level), highest_mean(mean, level)
+    low = 1 - highest_mean(1 - mean, level)  # The lowest rate of success is 1 less the highest rate of failure.
+    high = highest_mean(mean, level)
+    return low, high
 
 
 @compiled

@@ -1,4 +1,4 @@
-"""Waiting: whether to show progress, a clock that moves, and work that Stop can leave."""
+"""Waiting: a progress bar, a clock that moves, and work that Stop can leave."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -11,6 +11,8 @@ from tqdm import tqdm
 
 # It has no estimate of the time left, since one cell or run may take a thousand times as long as another.
 BAR = {"bar_format": "{l_bar}{bar}| {n_fmt}/{total_fmt} {unit}s [{elapsed}]", "leave": False}
+
+Report = Callable[[float], None]  # Is told the share of a run that is done, and 1 when the run ends.
 
 
 def someone_is_watching() -> bool:
@@ -35,6 +37,22 @@ def ticking() -> Iterator[None]:
         yield
     finally:
         done.set()
+
+
+@contextmanager
+def run_bar(runs: int, is_shown: bool | None) -> Iterator[Report]:
+    """A bar that counts runs, as the function that moves it. By default it shows if someone is watching."""
+    if is_shown is None:
+        is_shown = someone_is_watching()
+    screen = sys.stdout if "ipykernel" in sys.modules else sys.stderr  # As text: a widget would not survive a reload.
+    bar = tqdm(total=runs, unit="run", unit_scale=True, miniters=0, disable=not is_shown, file=screen, **BAR)
+
+    def report(share_done: float) -> None:
+        share_shown = bar.n % 1
+        bar.update(share_done - share_shown)
+
+    with bar, ticking():
+        yield report
 
 
 def stoppably(work: Callable[..., Any], *arguments: Any) -> Any:

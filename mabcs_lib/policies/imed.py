@@ -20,7 +20,7 @@ Arms = tuple[ndarray, ndarray, ndarray]  # Counts, means and costs.
 class CSIMED(IndexPolicy):
     """CS-IMED, "cs-imed": pull the arm that looks optimal, unless a doubt about it is worth what it costs to settle.
 
-    It fits all three variants and needs no horizon. Costs count as shares of the dearest arm's, so their unit does
+    It fits all three variants and needs no horizon. Costs count as shares of the highest one, so their unit does
     not matter. The evidence against a cheaper arm is divided by the option `doubt`, 1.15 by default: more makes a bad
     run rarer, and 1 is off. `bounds.imed_bound` has its theorem.
     """
@@ -42,7 +42,12 @@ class CSIMED(IndexPolicy):
 
 @inlined
 def choice(arms: Arms, terms: Terms, doubt: float, t: int) -> int:
-    """The arm to pull: the witness of the doubt of lowest index, or the leader if no index is below ln t."""
+    """The arm to pull: the witness of the doubt of lowest index, or the leader if no index is below ln t.
+
+    The *leader* is the arm that looks optimal. A *doubt* is a way in which it may not be: it sets one arm against
+    another, and its *witness* is the one of the two that gathers evidence more cheaply. Its *index* is low while there
+    is little evidence against it, and much at stake. An arm's *price* is its estimated regret a pull.
+    """
     counts, means, costs = arms
     g, first_gate, _ = terms
     best = largest(means[first_gate:])
@@ -56,7 +61,8 @@ def choice(arms: Arms, terms: Terms, doubt: float, t: int) -> int:
     def price(arm: int) -> float:
         return max(costs[arm] - leader_cost, 0) + max(threshold - means[arm], 0) + LEAST_PRICE
 
-    chosen = doubted = leader
+    chosen = leader
+    doubted = leader
     lowest = math.log(t) if has_leader else math.inf
     for arm in range(len(means)):
         if arm < leader:  # Might this cheaper arm be feasible?
@@ -77,14 +83,19 @@ def choice(arms: Arms, terms: Terms, doubt: float, t: int) -> int:
             lowest = index
             chosen = witness
             doubted = arm
-    return _stand_in(arms, chosen, top, first_gate) if doubted < leader else chosen
+    if doubted < leader:  # That doubt was measured against the top gate, which may not be the best one.
+        return _stand_in(arms, chosen, top, first_gate)
+    return chosen
 
 
 @inlined
 def _evidence(arms: Arms, arm: int, gate: int, g: float) -> float:
-    """V, the evidence that an arm is not level with a gate's threshold: the least over x, were they at g·x and x."""
+    """V, the evidence that an arm is not exactly at the threshold that a gate sets.
+
+    If it were, the gate would have some mean x, and the arm g·x. V is the evidence against the likeliest such x.
+    """
     counts, means, _ = arms
-    # The x at which it is least is the smaller root of a·x² − b·x + c.
+    # That x is the smaller root of a·x² − b·x + c.
     a = g * (counts[arm] + counts[gate])
     b = counts[arm] * (g + means[arm]) + counts[gate] * (1 + g * means[gate])
     c = counts[arm] * means[arm] + counts[gate] * means[gate]

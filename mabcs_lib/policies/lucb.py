@@ -3,8 +3,7 @@
 from numpy import ndarray
 
 from ..checks import Block
-from ..confidence import GROWTH, all_intervals, risk
-from ..confidence import next_to_pull as choice
+from ..confidence import GROWTH, all_intervals, next_to_pull, risk
 from .base import IndexPolicy
 
 
@@ -23,5 +22,5 @@ class CSLUCB(IndexPolicy):
 
     def choose(self, counts: ndarray, means: ndarray) -> Block:
         low, high = all_intervals(counts, means, self.delta)
-        arm = choice(counts, low, high, self._terms)
+        arm = next_to_pull(counts, low, high, self._terms)
         return arm, 1 + int(self.received[arm]) // GROWTH

@@ -3,30 +3,37 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Protocol, cast
 
 import numpy as np
 
 from ..checks import Block, checked_block
 from ..instance import Instance
-from ..policies.base import Policy
+from ..policies.base import IndexPolicy, Policy
 from ..policies.baselines import CSETC, CSTS, CSUCB, FTUCB
 from ..policies.custom import CompiledPolicy
 from ..policies.imed import CSIMED
 from ..policies.lucb import CSLUCB
+from ..progress import Report
 from . import loops, thompson
 from .loops import Run
 
 BLOCKS_PER_BATCH = 2**15  # Between batches, Python can take an interrupt.
-Draw = Callable[[int, int], float]
+Draw = Callable[[int, int], float]  # From an arm and a number of pulls to the sum of their rewards.
+
+
+class HasPolicy(Protocol):
+    """A router, which `make_policy` returns."""
+
+    policy: Policy
 
 
 def play(
-    policy: Any,
+    policy: Policy | HasPolicy,
     instance: Instance,
     checkpoints: np.ndarray | None = None,
     *,
-    report: Callable[[float], None] | None = None,
+    report: Report | None = None,
 ) -> np.ndarray:
     """Run a new policy to its horizon, drawing rewards from its random stream.
 
@@ -45,19 +52,28 @@ def play(
     if policy.arms != instance.names[: len(policy.arms)] or policy.sent.any() or not policy.horizon:
         raise ValueError("play needs an unused policy, with a horizon and the instance's arms and costs")
     checkpoints = np.array([policy.horizon]) if checkpoints is None else checkpoints
+    return play_to(policy.horizon, policy, instance, checkpoints, report)
+
+
+def play_to(
+    horizon: int, policy: Policy, instance: Instance, checkpoints: np.ndarray, report: Report | None = None
+) -> np.ndarray:
+    """`play`, with arguments that are known to be good."""
     table = np.zeros((len(checkpoints), len(instance)), dtype=np.int64)
+    counts = np.zeros(len(instance), dtype=np.int64)
     draw = _reward_sums(instance, policy.rng)
     loop = compiled_loop(type(policy))
-    if loop:
-        _explore_in_rotation(policy, draw, checkpoints, table)
-    counts = np.zeros_like(table[0])
-    counts[: len(policy.arms)] = policy.sent
-    blocks = np.empty((BLOCKS_PER_BATCH, 2), dtype=np.int64)
-    while left := policy.horizon - int(counts.sum()):
+    if loop:  # It takes over after the opening pulls.
+        _explore_in_rotation(cast(IndexPolicy, policy), draw, horizon, checkpoints, table)
+        counts[: len(policy.arms)] = policy.sent
+
+    blocks = np.empty((BLOCKS_PER_BATCH, 2), dtype=np.int64)  # A row a block: its arm and its pulls.
+    while left := horizon - int(counts.sum()):
         if report:
-            report(1 - left / policy.horizon)
+            report(1 - left / horizon)
         if loop:
-            used = loop(policy, instance, Run(instance.law, policy.received, policy.reward_sums, blocks), left)
+            run = Run(instance.law, policy.received, policy.reward_sums, blocks)
+            used = loop(policy, instance, run, left)
             policy.sent[:] = policy.received
         else:
             used = _run_in_python(policy, draw, blocks, left)
@@ -77,9 +93,10 @@ def _reward_sums(instance: Instance, rng: np.random.Generator) -> Draw:
 
 
 def _run_in_python(policy: Policy, draw: Draw, out: np.ndarray, left: int) -> int:
+    """Play blocks until `left` pulls are made or `out` is full, write them there, and return their number."""
     blocks: list[Block] = []
     while left and len(blocks) < len(out):
-        arm, pulls = checked_block(policy.next_block(), policy)
+        arm, pulls = checked_block(policy.next_block(), policy.name, len(policy.arms))
         pulls = min(pulls, left)
         policy.sent[arm] += pulls
         policy.observe(arm, pulls, draw(arm, pulls))
@@ -89,23 +106,40 @@ def _run_in_python(policy: Policy, draw: Draw, out: np.ndarray, left: int) -> in
     return len(blocks)
 
 
-def _explore_in_rotation(policy: Any, draw: Draw, checkpoints: np.ndarray, table: np.ndarray) -> None:
-    """An index policy's opening pulls, whose counts at any time are arithmetic."""
+def _explore_in_rotation(
+    policy: IndexPolicy, draw: Draw, horizon: int, checkpoints: np.ndarray, table: np.ndarray
+) -> None:
+    """Make an index policy's opening pulls, one of each arm in turn until all have their quota, and count them."""
     arms = len(policy.arms)
-    end = min(arms * policy.quota, policy.horizon)
-    head_starts = arms - 1 - np.arange(arms)  # In each turn of the rotation, a cheaper arm comes sooner.
-    table[:, :arms] = (np.minimum(checkpoints, end)[:, None] + head_starts) // arms
-    policy.sent[:] = (end + head_starts) // arms
-    for arm, pulls in enumerate(policy.sent[:end].tolist()):
-        policy.observe(arm, pulls, draw(arm, pulls))
+    end = min(arms * policy.quota, horizon)
+    table[:, :arms] = _counts_in_rotation(np.minimum(checkpoints, end)[:, None], arms)
+    policy.sent[:] = _counts_in_rotation(end, arms)
+    for arm, pulls in enumerate(policy.sent.tolist()):
+        if pulls:
+            policy.observe(arm, pulls, draw(arm, pulls))
+
+
+def _counts_in_rotation(t: int | np.ndarray, arms: int) -> np.ndarray:
+    """Each arm's share of the first t pulls, when they go round the arms from the cheapest."""
+    whole_turns, left_over = divmod(t, arms)
+    return whole_turns + (np.arange(arms) < left_over)
 
 
 # Each of these hands a policy to its compiled loop, and returns the number of blocks played.
 
 
 def _run_confidence(policy: CSUCB, instance: Instance, run: Run, left: int) -> int:
-    _, width, _, side = policy.rule()
-    return loops.run_confidence(policy.rng, run, left, policy._terms, width, side)
+    _, width, _, _ = policy.rule()
+    against_lower_bounds = isinstance(policy, CSETC)
+    return loops.run_confidence(policy.rng, run, left, policy._terms, width, against_lower_bounds)
+
+
+def _run_threshold(policy: FTUCB, instance: Instance, run: Run, left: int) -> int:
+    return loops.run_threshold(policy.rng, run, left, policy._terms)
+
+
+def _run_lucb(policy: CSLUCB, instance: Instance, run: Run, left: int) -> int:
+    return loops.run_lucb(policy.rng, run, left, policy._terms, policy.delta)
 
 
 def _run_thompson(policy: CSTS, instance: Instance, run: Run, left: int) -> int:
@@ -115,7 +149,7 @@ def _run_thompson(policy: CSTS, instance: Instance, run: Run, left: int) -> int:
     return used
 
 
-def _run_imed(policy: CSIMED, _: Instance, run: Run, left: int) -> int:
+def _run_imed(policy: CSIMED, instance: Instance, run: Run, left: int) -> int:
     arms = (policy.received.astype(float), policy.estimates(), policy.relative_costs)
     return loops.run_imed(policy.rng, run, left, policy._terms, arms, policy.doubt)
 
@@ -125,9 +159,9 @@ def _run_function(policy: CompiledPolicy, instance: Instance, run: Run, left: in
     means = policy.means
     first, _ = policy.choose(counts, means)  # From Python, which explains a function that will not compile.
     seen = policy.seen(counts, means)
-    arms = (counts, means, instance.means)
+    shown = (counts, means)
     try:
-        used, position = loops.run_function(policy.rng, run, left, policy.function, seen, arms, first)
+        used, position = loops.run_function(policy.rng, run, left, policy.function, seen, shown, instance.means, first)
     except Exception as error:
         raise policy.explained(error, seen._replace(t=int(counts.sum()))) from None
     policy.checked_position(position)
@@ -137,10 +171,10 @@ def _run_function(policy: CompiledPolicy, instance: Instance, run: Run, left: in
 LOOPS: dict[type[Policy], Callable[..., int]] = {
     CSUCB: _run_confidence,
     CSETC: _run_confidence,
-    FTUCB: lambda policy, _, run, left: loops.run_threshold(policy.rng, run, left, policy._terms),
+    FTUCB: _run_threshold,
     CSTS: _run_thompson,
     CSIMED: _run_imed,
-    CSLUCB: lambda policy, _, run, left: loops.run_lucb(policy.rng, run, left, policy._terms, policy.delta),
+    CSLUCB: _run_lucb,
 }
 
 

@@ -5,7 +5,8 @@ pulls are made or `out` is full, so that Python can take an interrupt.
 """
 
 import math
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -19,15 +20,15 @@ from ..instance import Law
 from ..policies import imed
 from ..policies.custom import Seen
 
-NEVER = 2**60
+NEVER = 2**60  # More pulls than any run has.
 
 
 class Run(NamedTuple):
     """What every loop works on."""
 
     law: Law
-    counts: ndarray
-    sums: ndarray
+    counts: ndarray  # Each arm's pulls,
+    sums: ndarray  # and the sum of their rewards.
     out: ndarray
 
 
@@ -36,20 +37,22 @@ def draw_sum(rng: Generator, law: Law, arm: int, pulls: int) -> float:
     """The sum of `pulls` rewards: one by one if they are few, else by a binomial for each value."""
     values, cumulative, starts, widest = law
     total = 0.0
-    start = starts[arm]
+    place = starts[arm]  # That of the arm's first value.
     if pulls < 2 * widest:
-        own = cumulative[start : starts[arm + 1]]
+        own = cumulative[place : starts[arm + 1]]
         for _ in range(pulls):
-            total += values[start + np.searchsorted(own, rng.random(), "right")]
+            total += values[place + np.searchsorted(own, rng.random(), "right")]
         return total
-    below = 0.0
-    while cumulative[start] < 1:
-        count = rng.binomial(pulls, (cumulative[start] - below) / (1 - below))
-        total += count * values[start]
+    # Value by value, draw how many of the remaining pulls return it. The last value gets all that are left.
+    chance_of_earlier = 0.0
+    while cumulative[place] < 1:
+        chance_given_no_earlier = (cumulative[place] - chance_of_earlier) / (1 - chance_of_earlier)
+        count = rng.binomial(pulls, chance_given_no_earlier)
+        total += count * values[place]
         pulls -= count
-        below = cumulative[start]
-        start += 1
-    return total + pulls * values[start]
+        chance_of_earlier = cumulative[place]
+        place += 1
+    return total + pulls * values[place]
 
 
 @inlined
@@ -68,17 +71,40 @@ def _pulls_above(level: float, count: int, total: float, width: float) -> int:
     """How many pulls can be promised while total/n + width/√n stays above `level`, even if every reward is 0."""
     if level <= 0:
         return NEVER
+    # Setting that bound equal to the level gives a quadratic equation in √n.
     root_n = (width + math.sqrt(width**2 + 4 * total * level)) / (2 * level)
-    return max(1, int(min(root_n**2 * (1 - 1e-12), NEVER)) - count + 1)
+    last_count = int(min(root_n**2 * (1 - 1e-12), NEVER))  # A little low, so that rounding never adds a pull.
+    return max(1, last_count - count + 1)
+
+
+@inlined
+def _top_two(bounds: ndarray, first_gate: int) -> tuple[int, float, float]:
+    """The gate with the highest bound (−1 if all are 0), that bound, and the second highest."""
+    top = -1
+    highest = 0.0
+    second = 0.0
+    for gate in range(first_gate, len(bounds)):
+        if bounds[gate] > highest:
+            top = gate
+            second = highest
+            highest = bounds[gate]
+        else:
+            second = max(second, bounds[gate])
+    return top, highest, second
 
 
 @compiled
-def run_confidence(rng: Generator, run: Run, left: int, terms: Terms, width: float, side: int) -> int:
-    """Play CS-UCB (`side` +1) or CS-ETC (−1), in blocks within which no rewards could change the choice."""
+def run_confidence(rng: Generator, run: Run, left: int, terms: Terms, width: float, against_lower_bounds: bool) -> int:
+    """Play CS-UCB, or CS-ETC, in blocks within which no rewards could change the choice.
+
+    Both pull the first arm whose upper bound reaches g times the highest bound of a gate. For CS-UCB that is the gate's
+    upper bound, and CS-ETC plays `against_lower_bounds`. An arm's radius is `width` / √n.
+    """
     _, counts, sums, out = run
     g, first_gate, _ = terms
     upper = np.empty(len(counts))
     gating = np.empty(len(counts))  # The bound by which each arm sets the threshold.
+    gating_width = -width if against_lower_bounds else width
     stale = range(len(counts))  # The arms whose bounds have moved.
     used = 0
     while left and used < len(out):
@@ -86,25 +112,19 @@ def run_confidence(rng: Generator, run: Run, left: int, terms: Terms, width: flo
             mean = sums[k] / counts[k]
             radius = width / math.sqrt(counts[k])
             upper[k] = min(mean + radius, 1.0)
-            gating[k] = min(max(mean + side * radius, 0.0), 1.0)
-        top = -1  # The gate with the highest bound.
-        highest = second = 0.0
-        for gate in range(first_gate, len(counts)):
-            if gating[gate] > highest:
-                top = gate
-                second = highest
-                highest = gating[gate]
-            else:
-                second = max(second, gating[gate])
+            gating[k] = max(mean - radius, 0.0) if against_lower_bounds else upper[k]
+        top, highest, second = _top_two(gating, first_gate)
         arm = cheapest_reaching(upper, g * highest)
         best_cheaper = largest(upper[:arm]) if arm else -1.0
 
         # Only this arm's bounds move, and a rise cannot unseat it.
         bar_of_others = g * (second if arm == top else highest)
-        if best_cheaper >= bar_of_others:  # Its own bound is what keeps a cheaper arm out.
-            pulls = _pulls_above(best_cheaper / g, counts[arm], sums[arm], side * width) if best_cheaper else 1
-        else:
+        if best_cheaper < bar_of_others:  # The other gates keep the cheaper arms out, so it need only stay feasible.
             pulls = _pulls_above(bar_of_others, counts[arm], sums[arm], width)
+        elif best_cheaper > 0:  # Its own bound, as a gate, is what keeps a cheaper arm out.
+            pulls = _pulls_above(best_cheaper / g, counts[arm], sums[arm], gating_width)
+        else:
+            pulls = 1
         used, left = _pull(rng, run, arm, pulls, used, left)
         stale = range(arm, arm + 1)
     return used
@@ -112,7 +132,10 @@ def run_confidence(rng: Generator, run: Run, left: int, terms: Terms, width: flo
 
 @compiled
 def run_threshold(rng: Generator, run: Run, left: int, terms: Terms) -> int:
-    """Play FT-UCB, in such blocks too."""
+    """Play FT-UCB, in blocks within which no rewards could change the choice.
+
+    Its radii grow with the time t, so a block also ends before a cheaper arm's bound is back at the threshold.
+    """
     _, counts, sums, out = run
     threshold = terms.fixed
     used = 0
@@ -127,7 +150,7 @@ def run_threshold(rng: Generator, run: Run, left: int, terms: Terms) -> int:
                 pulls = min(until_return, _pulls_above(threshold, counts[arm], sums[arm], width))
                 break
             log_return = min(log_return, counts[arm] * (threshold - mean) ** 2 / 2)
-        else:
+        else:  # No arm's bound reaches the threshold.
             arm = int(rng.integers(0, len(counts)))
             pulls = 1
         used, left = _pull(rng, run, arm, pulls, used, left)
@@ -139,7 +162,7 @@ def run_lucb(rng: Generator, run: Run, left: int, terms: Terms, delta: float) ->
     """Play CS-LUCB. Only the pulled arm's interval moves."""
     _, counts, sums, out = run
     used = 0
-    low, high = all_intervals(counts * 1.0, sums / np.maximum(counts, 1), delta)
+    low, high = all_intervals(counts.astype(np.float64), sums / np.maximum(counts, 1), delta)
     while left and used < len(out):
         arm = next_to_pull(counts, low, high, terms)
         used, left = _pull(rng, run, arm, 1 + counts[arm] // GROWTH, used, left)
@@ -153,9 +176,10 @@ def run_imed(rng: Generator, run: Run, left: int, terms: Terms, arms: imed.Arms,
     _, counts, sums, out = run
     shown_counts, means, _ = arms
     used = 0
-    end = counts.sum() + left
+    horizon = counts.sum() + left
     while left and used < len(out):
-        arm = imed.choice(arms, terms, doubt, end - left)
+        t = horizon - left
+        arm = imed.choice(arms, terms, doubt, t)
         used, left = _pull(rng, run, arm, 1 + counts[arm] // GROWTH, used, left)
         shown_counts[arm] = counts[arm]
         means[arm] = (sums[arm] + 0.5) / (counts[arm] + 1)
@@ -164,13 +188,20 @@ def run_imed(rng: Generator, run: Run, left: int, terms: Terms, arms: imed.Arms,
 
 @njit(error_model="numpy")  # Compiled anew for each function, so there is nothing to keep on disk.
 def run_function(
-    rng: Generator, run: Run, left: int, function: Any, seen: Seen, arms: tuple[ndarray, ndarray, ndarray], arm: int
+    rng: Generator,
+    run: Run,
+    left: int,
+    function: Callable[[Seen, Generator], int],
+    seen: Seen,
+    shown: tuple[ndarray, ndarray],
+    true_means: ndarray,
+    arm: int,
 ) -> tuple[int, int]:
     """Play a reader's function pull by pull, from its first choice `arm`. It stops early at a choice that is no arm.
 
-    `arms` has the counts and the means, which `seen` shows, and the true means. Returns its last choice too.
+    `shown` has the counts and the means, of which `seen` holds read-only views. Returns its last choice too.
     """
-    counts, means, true_means = arms
+    counts, means = shown
     used = 0
     while 0 <= arm < len(counts):
         if seen.sigma:
@@ -194,9 +225,10 @@ def run_function(
 def tally(blocks: ndarray, counts: ndarray, checkpoints: ndarray, table: ndarray) -> None:
     """Add blocks to `counts`, and fill the row of `table` for each checkpoint that they pass."""
     t = counts.sum()
-    row = (checkpoints <= t).sum()
+    row = (checkpoints <= t).sum()  # The first checkpoint that is still to come.
     for index in range(len(blocks)):
-        arm, pulls = blocks[index, 0], blocks[index, 1]
+        arm = blocks[index, 0]
+        pulls = blocks[index, 1]
         while row < len(checkpoints) and checkpoints[row] <= t + pulls:
             for k, count in enumerate(counts):
                 table[row, k] = count
