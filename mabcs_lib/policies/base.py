@@ -20,6 +20,7 @@ from ..checks import MAX_HORIZON, Arm, Block, by_cost, real_number, whole_number
 from ..constraints import SLACK, VARIANTS, Constraint
 
 FOREVER = MAX_HORIZON  # The pulls of a block that lasts to the end of any run.
+Limit = float | np.ndarray | None  # None where no simple limit holds.
 
 
 class Policy:
@@ -55,6 +56,7 @@ class Policy:
     needs_horizon: ClassVar[bool] = False
     max_horizon: ClassVar[int] = MAX_HORIZON
     allows_gaussian: ClassVar[bool] = False
+    _seconds_per_pull: ClassVar[float] = 0.0  # Roughly, for each arm, in a simulation. Long blocks take next to none.
 
     def __init_subclass__(cls) -> None:
         cls.name = vars(cls).get("name", cls.__name__)
@@ -90,9 +92,7 @@ class Policy:
         self.sent = np.zeros(len(self.arms), dtype=np.int64)
         self.received = np.zeros_like(self.sent)
         self.reward_sums = np.zeros(len(self.arms))
-        self.last_quotas: np.ndarray | int = 0  # Noted by `_fill`, for a caller whose rewards come late.
-        self.block_arm = 0  # For a caller that plays a block one pull at a time: its arm,
-        self.block_left = 0  # and how much of it is left.
+        self.last_quotas: np.ndarray | None = None  # Noted by `_fill`, for a caller whose rewards come late.
         self.start(**options)
 
     def start(self) -> None:
@@ -144,7 +144,11 @@ class Policy:
             words[optimal] = "looks optimal"
         return np.where(is_tried, words, "no reward yet").tolist()
 
-    def _check_arguments(self, costs: Any, constraint: Any, sigma: float | None, options: dict[str, Any]) -> None:
+    def _state_limits(self) -> dict[str, Limit]:
+        """The attributes that change as the policy runs, each with the most that it can be. They are what is saved."""
+        return {"sent": math.inf, "received": math.inf, "reward_sums": None}
+
+    def _check_arguments(self, costs: object, constraint: object, sigma: float | None, options: dict[str, Any]) -> None:
         if not isinstance(constraint, self.variants):
             fitting = " or ".join(kind.__name__ for kind in self.variants)
             raise ValueError(f"policy {self.name!r} takes a constraint of type {fitting}, not {constraint!r}")

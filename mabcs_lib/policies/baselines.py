@@ -12,7 +12,7 @@ from ..checks import Block, real_number
 from ..compiler import compiled
 from ..confidence import cheapest_reaching, largest
 from ..constraints import FixedThreshold, KnownReference, SubsidizedBest, first_feasible
-from .base import IndexPolicy
+from .base import IndexPolicy, Limit
 
 
 class CSUCB(IndexPolicy):
@@ -24,6 +24,7 @@ class CSUCB(IndexPolicy):
     name = "cs-ucb"
     variants: ClassVar[tuple[type, ...]] = (KnownReference, SubsidizedBest)
     needs_horizon = True
+    _seconds_per_pull = 1e-10
 
     def rule(self) -> tuple[float, float, int, int]:
         """The constants of `choose`: g, √(2 ln T), the first gate, and +1 or −1 for a gate's upper or lower bound."""
@@ -45,6 +46,7 @@ class CSETC(CSUCB):
 
     name = "cs-etc"
     variants = (SubsidizedBest,)
+    _seconds_per_pull = 1e-11
 
     def start(self, m: float = 5) -> None:
         # Rounded first, so that an exact power such as 8000^(2/3) is not lifted by floating-point error.
@@ -61,6 +63,7 @@ class FTUCB(IndexPolicy):
 
     name = "ft-ucb"
     variants = (FixedThreshold,)
+    _seconds_per_pull = 1e-10
 
     def choose(self, counts: np.ndarray, means: np.ndarray) -> Block:
         upper = means + np.sqrt(2 * math.log(self.received.sum() + 1) / counts)
@@ -79,6 +82,7 @@ class CSTS(IndexPolicy):
     name = "cs-ts"
     variants = (SubsidizedBest,)
     max_horizon = 10**10  # Beyond this, rounding in the log-gamma function would bias the simulator's shortcut.
+    _seconds_per_pull = 1e-8
 
     def start(self) -> None:
         self.successes = np.zeros(len(self.arms), dtype=np.int64)
@@ -97,6 +101,9 @@ class CSTS(IndexPolicy):
         #     first_feasible(draws, g * draws.max())
         gammas = self.rng.standard_gamma(_posteriors(counts, means))
         return _first_by_draws(gammas, self.constraint.factor), 1
+
+    def _state_limits(self) -> dict[str, Limit]:
+        return {**super()._state_limits(), "successes": self.received}
 
 
 @compiled

@@ -52,6 +52,7 @@ class CompiledPolicy(IndexPolicy):
     """The parent of every class that `compiled_policy` makes."""
 
     allows_gaussian = True
+    _seconds_per_pull = 5e-9  # Set low, since each worker must compile the function before it is of any use.
     function: ClassVar[Any]  # The reader's, which Numba compiles on first use,
     in_python: ClassVar[Any]  # and the same as plain Python.
 

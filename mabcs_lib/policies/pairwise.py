@@ -17,7 +17,7 @@ import pandas as pd
 
 from ..checks import Block, whole_number
 from ..constraints import KnownReference, SubsidizedBest, best_looking
-from .base import FOREVER, Policy
+from .base import FOREVER, Limit, Policy
 
 
 def schedule(horizon: int, sigma: float | None = None) -> list[tuple[int, float]]:
@@ -57,7 +57,7 @@ class PE(Policy):
         self.schedule = [list(entry) for entry in schedule(self.horizon, self.sigma)]
         self.kappa = len(self.schedule) if kappa is None else whole_number("kappa", kappa, low=0)
         self.rounds = np.zeros(len(self.arms), dtype=np.int64)  # The round that each arm has reached.
-        self.reference = len(self.arms) - 1  # Dearer arms are not in `arms`.
+        self.reference = len(self.arms) - 1  # Arms that cost more are not in `arms`.
         self.candidate = 0  # The arm under test.
         self.chosen: int | None = None  # The arm to play to the end.
         self.history: list[list[Any]] = []  # The rows of `verdicts`.
@@ -115,6 +115,10 @@ class PE(Policy):
             words[self.chosen] = "chosen"
         return words
 
+    def _state_limits(self) -> dict[str, Limit]:
+        positions = dict.fromkeys(["reference", "candidate", "chosen"], len(self.arms) - 1)
+        return {**super()._state_limits(), **positions, "rounds": len(self.schedule), "history": None}
+
 
 class PECS(PE):
     """PE-CS, "pe-cs": find the best arm by successive elimination, then run PE against it.
@@ -157,6 +161,9 @@ class PECS(PE):
         if self.searching:
             return ["may be best" if active else "not best" for active in self.active]
         return super().statuses()
+
+    def _state_limits(self) -> dict[str, Limit]:
+        return {**super()._state_limits(), "active": True, "searching": True}
 
 
 class AsymmetricPE(PE):

@@ -18,6 +18,11 @@ BUILT_IN: dict[str, type[Policy]] = {
 }
 
 
+def is_built_in(policy_class: type[Policy]) -> bool:
+    """Whether this is one of the library's own classes, and no subclass of one."""
+    return policy_class in BUILT_IN.values()
+
+
 @dataclass(frozen=True)
 class Recipe:
     """A policy that is yet to be built.

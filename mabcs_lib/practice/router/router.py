@@ -39,7 +39,7 @@ class Router:
 
     policy: Policy
     _server: Server
-    _lock: Any
+    _lock: RLock
 
     def __init__(self, server: Server) -> None:
         vars(self).update(policy=server.policy, _server=server, _lock=RLock())  # Any other attribute is the policy's.
@@ -84,15 +84,22 @@ class Router:
         Returns:
             The columns arm, trials and mean, for the arms that have a reward.
         """
+        policy = self.policy
+        at_start = self._server.loaded
+        known = dict(at_start)  # An arm after the reference is never played, so it keeps what it was started with.
         with self._lock:
-            played = dict(zip(self.arms, np.column_stack([self.received, self.reward_sums]), strict=True))
+            for arm, count, reward_sum in zip(policy.arms, policy.received, policy.reward_sums, strict=True):
+                known[arm] = (int(count), float(reward_sum))
         rows = []
-        for arm in self.offered_costs:
-            start = self._server.loaded.get(arm, NOT_LOADED)
-            trials, total = np.subtract(played.get(arm, start), 0 if loaded else start)
+        for arm in policy.offered_costs:
+            trials, total = known.get(arm, NOT_LOADED)
+            if not loaded:
+                trials_at_start, total_at_start = at_start.get(arm, NOT_LOADED)
+                trials -= trials_at_start
+                total -= total_at_start
             if trials > 0:
                 mean = total / trials
-                rows.append((arm, trials, mean if self.sigma else np.clip(mean, 0, 1)))
+                rows.append((arm, trials, mean if policy.sigma else np.clip(mean, 0, 1)))
         return pd.DataFrame(rows, columns=COLUMNS).astype({"trials": "int64", "mean": float})
 
     def decide(self, delta: float | None = None) -> Verdict:
@@ -176,7 +183,8 @@ def make_policy(
     made = as_recipe(policy).build(costs, constraint, horizon, seed, sigma, **options)
     if isinstance(made, CompiledPolicy):
         made.spot_check()
-    return Router(Server(made, {} if evidence is None else _load(_as_table(evidence, constraint), made)))
+    loaded = {} if evidence is None else _load(_as_table(evidence, constraint), made)
+    return Router(Server(made, loaded))
 
 
 def policy_from_json(text: str, policy_class: type[Policy] | None = None) -> Router:
@@ -192,12 +200,13 @@ def policy_from_json(text: str, policy_class: type[Policy] | None = None) -> Rou
     return Router(saving.from_json(text, policy_class))
 
 
-def _as_table(evidence: Any, constraint: Constraint) -> pd.DataFrame:
+def _as_table(evidence: Instance | pd.DataFrame, constraint: Constraint) -> pd.DataFrame:
     """Evidence as a table of `COLUMNS`, unless it is biased."""
     if isinstance(evidence, Instance) and evidence.trials is not None:
         if getattr(constraint, "reference", None) not in evidence.names:
             constraint = SubsidizedBest(0)  # Under this, a verdict looks at every arm.
-        if (verdict := decide(evidence, constraint)).withheld:
+        verdict = decide(evidence, constraint)
+        if verdict.withheld:
             raise InputError(f"evidence is refused. {verdict.paragraphs[0]}")
         return evidence.to_frame().assign(trials=evidence.trials)
     if not isinstance(evidence, pd.DataFrame):
@@ -220,11 +229,11 @@ def _load(rows: pd.DataFrame, policy: Policy) -> Loaded:
         earlier_trials, earlier_total = loaded.get(arm, NOT_LOADED)
         loaded[arm] = (earlier_trials + trials, earlier_total + total)
 
-    # An arm that is not on offer is retired, unless that looks like a mistake.
+    # An arm that is not on offer is retired, unless that looks like a mistake: no arm matches, or only its case is off.
     retired = unmatched(loaded, offered)
     folded = {name.casefold() for name in arms}
     miscased = [arm for arm in retired if spelling(arm).casefold() in folded]
-    refuse_strangers(miscased if len(retired) < len(loaded) else retired, "evidence", offered)
+    refuse_strangers(retired if len(retired) == len(loaded) else miscased, "evidence", offered)
     for position, arm in enumerate(policy.arms):
         trials, total = loaded.get(arm, NOT_LOADED)
         if trials:

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -10,25 +11,26 @@ import numpy as np
 from ...checks import ROUNDING, plain
 from ...constraints import FixedThreshold, constraint_from_dict
 from ...policies.base import Policy
-from ...policies.registry import BUILT_IN
+from ...policies.registry import BUILT_IN, is_built_in
 from .server import Server
 from .traffic import Delay, Traffic
 
 FORMAT = "mabcs-policy"
 VERSION = 2
-COUNTS = {"sent", "received", "reward_sums", "block_arm", "block_left"}  # What changes in every policy,
-PROGRESS = {"successes", "rounds", "reference", "candidate", "chosen", "history", "active", "searching"}  # and in some.
-SETTINGS = vars(Policy({0: 0}, FixedThreshold(0))).keys() - COUNTS  # These follow from any policy's arguments.
+BLOCK = {"block_arm", "block_left"}  # The router's block under way, which the format keeps beside the policy's state.
 
-
-def _is_built_in(policy: Policy) -> bool:
-    return type(policy) in BUILT_IN.values()
+_BARE = Policy({0: 0}, FixedThreshold(0))
+SETTINGS = vars(_BARE).keys() - _BARE._state_limits().keys()  # The attributes that follow from any policy's arguments.
 
 
 def _state(policy: Policy) -> dict[str, Any]:
     """The attributes that change as a policy runs. For a reader's own class, that is all that it has set."""
-    names = COUNTS | PROGRESS if _is_built_in(policy) else vars(policy).keys() - SETTINGS
-    return {name: value for name, value in vars(policy).items() if name in names}
+    if is_built_in(type(policy)):
+        return {name: getattr(policy, name) for name in policy._state_limits()}
+    state = {name: value for name, value in vars(policy).items() if name not in SETTINGS}
+    if taken := BLOCK & state.keys():
+        raise ValueError(f"cannot save {min(taken)!r}, since the router saves its own under that name: rename it")
+    return state
 
 
 def _flat(traffic: Traffic) -> dict[str, Any]:
@@ -41,7 +43,7 @@ def _flat(traffic: Traffic) -> dict[str, Any]:
 def as_json(server: Server) -> str:
     """See `Router.to_json`."""
     policy = server.policy
-    stream = policy.rng.bit_generator.state
+    state = {**_state(policy), "block_arm": server.block_arm, "block_left": server.block_left}
     saved = {
         "format": FORMAT,
         "version": VERSION,
@@ -51,8 +53,8 @@ def as_json(server: Server) -> str:
         "constraint": policy.constraint.to_dict(),
         "horizon": policy.horizon or None,
         "sigma": policy.sigma,
-        "stream": _with_state_as(str, stream),  # Many JSON stores round 128-bit integers.
-        "state": {name: _encoded(value, name) for name, value in _state(policy).items()},
+        "stream": _with_state_as(str, policy.rng.bit_generator.state),  # Many JSON stores round 128-bit integers.
+        "state": {name: _encoded(value, name) for name, value in state.items()},
         "loaded": list(server.loaded.items()),
         "traffic": _flat(server.traffic),
     }
@@ -67,8 +69,9 @@ def from_json(text: str, policy_class: type[Policy] | None) -> Server:
         if saved["format"] != FORMAT or version not in (1, VERSION):
             found = f"{saved['format']} version {version!r}"
             raise ValueError(f"the text holds {found}; this release reads {FORMAT} up to version {VERSION}")
-        policy = _restored(saved, policy_class)
-        server = Server(policy, {})
+        server = Server(_new_policy(saved, policy_class), {})
+        _restore_state(server.policy, saved["state"])
+        _restore_block(server, saved["state"])
         if version > 1:  # Version 1 had no evidence, and no record of traffic.
             _restore_evidence(server, saved["loaded"])
             _restore_traffic(server, saved["traffic"])
@@ -77,7 +80,8 @@ def from_json(text: str, policy_class: type[Policy] | None) -> Server:
     return server
 
 
-def _restored(saved: dict[str, Any], policy_class: type[Policy] | None) -> Policy:
+def _new_policy(saved: dict[str, Any], policy_class: type[Policy] | None) -> Policy:
+    """A policy with the saved arguments and random stream."""
     name = saved["policy"]
     policy_class = policy_class or BUILT_IN.get(name)
     if policy_class is None or policy_class.name != name:
@@ -91,30 +95,40 @@ def _restored(saved: dict[str, Any], policy_class: type[Policy] | None) -> Polic
             "was saved, then call make_policy(name, new_costs, constraint, evidence=policy.evidence())"
         )
     policy.rng.bit_generator.state = _with_state_as(int, saved["stream"])
+    return policy
 
+
+def _restore_state(policy: Policy, saved: dict[str, Any]) -> None:
+    """Give a new policy its saved state, unless some of that is missing or impossible."""
     fresh = _state(policy)
-    state = saved["state"]
     derived = vars(policy).keys() - fresh.keys()  # These follow from the arguments, even if the text has them.
-    vars(policy).update({name: state[name] for name in state.keys() - derived})
-    if missing := fresh.keys() - state.keys() - {"doubt"}:  # In version 1, CS-IMED had no such option.
+    for name in saved.keys() - derived - BLOCK:
+        vars(policy)[name] = saved[name]
+    if missing := fresh.keys() - saved.keys() - {"doubt"}:  # In version 1, CS-IMED had no such option.
         raise KeyError(*missing)
 
-    limits: dict[str, Any] = dict.fromkeys(["block_arm", "reference", "candidate", "chosen"], len(policy.arms) - 1)
-    limits.update(successes=policy.received, rounds=len(getattr(policy, "schedule", ())), active=1, searching=1)
-    checked = fresh.keys() - {"history"} if _is_built_in(policy) else COUNTS  # Another class may mean other things.
-    for name in sorted(checked - {"reward_sums"}):
-        if state[name] is not None or fresh[name] is not None:
-            _check(name, state[name], fresh[name], limits.get(name, math.inf))
+    # A reader's own class may mean other things by its parent's attributes, so only its counts are checked.
+    limits = policy._state_limits() if is_built_in(type(policy)) else Policy._state_limits(policy)
+    for name, limit in limits.items():
+        is_unset = saved[name] is None and fresh[name] is None
+        if limit is not None and not is_unset:
+            _check(name, saved[name], fresh[name], high=limit)
     _check_sums(policy, policy.reward_sums, policy.received)
-    return policy
+
+
+def _restore_block(server: Server, saved: dict[str, Any]) -> None:
+    _check("block_arm", saved["block_arm"], fresh=0, high=len(server.positions) - 1)
+    _check("block_left", saved["block_left"], fresh=0, high=math.inf)
+    server.block_arm = saved["block_arm"]
+    server.block_left = saved["block_left"]
 
 
 def _restore_evidence(server: Server, saved: list[Any]) -> None:
     policy = server.policy
     # Loaded trials are among an arm's rewards, unless a reader's own class forgets some.
-    received = dict(zip(policy.arms, policy.received, strict=True)) if _is_built_in(policy) else {}
+    received = dict(zip(policy.arms, policy.received.tolist(), strict=True)) if is_built_in(type(policy)) else {}
     for arm, (trials, total) in saved:
-        _check("trials", trials, 0, received.get(arm, math.inf))
+        _check("trials", trials, fresh=0, high=received.get(arm, math.inf))
         _check_sums(policy, total, trials)
         server.loaded[arm] = (trials, total)
 
@@ -125,29 +139,35 @@ def _restore_traffic(server: Server, saved: dict[str, Any]) -> None:
     clock = saved["clock"]
     limits = {"answers": math.inf, "answered_pulls": saved["answers"] * (clock + 1)}
     for name in fresh.keys() - {"silent"}:
-        _check(name, saved[name], fresh[name], limits.get(name, clock))
+        _check(name, saved[name], fresh[name], high=limits.get(name, clock))
     for arm in saved["silent"]:
-        _check("silent arm", arm, 0, len(server.positions) - 1)
+        _check("silent arm", arm, fresh=0, high=len(server.positions) - 1)
     delay = Delay(**{name: saved.pop(name) for name in asdict(Delay())})
     server.traffic = Traffic(**saved, delay=delay)
 
 
-def _check(name: str, saved: Any, fresh: Any, high: Any, low: float = 0) -> None:
+def _check(name: str, saved: object, fresh: Any, high: float | np.ndarray, low: float = 0) -> None:
     """Refuse a saved value unless it is shaped like a fresh one, and holds finite numbers from `low` to `high`."""
     array = np.asarray(saved)
-    kinds = "bi" if isinstance(fresh, int | None) else "bif"
+    kinds = "bi" if isinstance(fresh, int | None) else "bif"  # NumPy's letters for booleans, integers and floats.
     is_alike = array.shape == np.shape(fresh) and array.dtype.kind in kinds
     if not is_alike or not np.all(np.isfinite(array) & (low <= array) & (array <= high)):
         raise ValueError(f"the saved {name} cannot be {array.tolist()}")
 
 
-def _check_sums(policy: Policy, sums: Any, counts: Any) -> None:
-    limits = (math.inf, -math.inf) if policy.sigma else (counts * (1 + ROUNDING), 0)
-    _check("reward_sums", sums, 1.0 * counts, *limits)
+def _check_sums(policy: Policy, sums: object, counts: int | np.ndarray) -> None:
+    """Rewards from 0 to 1 sum to at most their count. Gaussian ones may sum to anything."""
+    like_sums = np.zeros(np.shape(counts))
+    if policy.sigma is None:
+        _check("reward_sums", sums, like_sums, high=counts * (1 + ROUNDING))
+    else:
+        _check("reward_sums", sums, like_sums, high=math.inf, low=-math.inf)
 
 
-def _with_state_as(kind: type, stream: Any) -> dict[str, Any]:
-    return stream | {"state": {key: kind(value) for key, value in stream["state"].items()}}
+def _with_state_as(kind: type, stream: Mapping[str, Any]) -> dict[str, Any]:
+    """A random stream's record, with its two large numbers as text or as integers."""
+    numbers = {key: kind(value) for key, value in stream["state"].items()}
+    return {**stream, "state": numbers}
 
 
 def _encoded(value: Any, attribute: str) -> Any:
@@ -167,5 +187,6 @@ def _encoded(value: Any, attribute: str) -> Any:
     )
 
 
-def _decoded(item: dict[str, Any]) -> Any:
+def _decoded(item: dict[str, Any]) -> np.ndarray | dict[str, Any]:
+    """A JSON object as the array that `_encoded` made it from, or else as it is."""
     return np.array(item["ndarray"], dtype=item["dtype"]) if item.keys() == {"ndarray", "dtype"} else item

@@ -8,7 +8,6 @@
 
 import warnings
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 
@@ -25,7 +24,6 @@ CHECK_EVERY = 16  # Requests between tries of another arm while nothing at all i
 STUCK_LEAD = 100  # A lead over all other arms together that no even spread of opening pulls would give.
 MOST_STRETCH = 10  # Where few pulls are answered, a block is stretched to bring its rewards, by at most this factor.
 LONGEST_BLOCK = 200  # A late reward must not have to wait out a long block.
-NAME = (str, int, np.integer)
 KNOWN = 1e12  # A count that leaves no doubt.
 NOTHING = 1e-9  # A mean that takes an arm out of the running.
 RISK = 0.01  # That of CS-LUCB, which serves while the rule cannot.
@@ -39,15 +37,19 @@ class Server:
     def __init__(self, policy: Policy, loaded: Loaded) -> None:
         self.policy = policy
         self.loaded = loaded
-        self.replans = isinstance(policy, PE | IndexPolicy)  # These make up for a block that is dropped.
+        self.replans = isinstance(policy, PE | IndexPolicy)  # Whether it makes up for a block that is cut short.
         self.positions = {arm: position for position, arm in enumerate(policy.arms)}
         self.reference = len(policy.arms) - 1 if isinstance(policy.constraint, KnownReference) else None
         self.traffic = Traffic.none_yet(len(policy.arms))
         self.barred: set[int] = set()  # The arms that the latest request may not go to.
+        self.block_arm = 0  # The block under way: its arm,
+        self.block_left = 0  # and how many of its pulls are still to be made.
 
     def position(self, name: Arm) -> int | None:
         """The position of a named arm, or None for one that is retired or comes after the reference."""
-        if not isinstance(name, NAME) or (name not in self.policy.offered_costs and name not in self.loaded):
+        is_name = isinstance(name, (str, int, np.integer))
+        is_known = is_name and (name in self.policy.offered_costs or name in self.loaded)
+        if not is_known:
             raise ValueError(f"arm {shown(name)} is not one that this policy knows; it plays {list(self.policy.arms)}")
         return self.positions.get(name)
 
@@ -64,32 +66,40 @@ class Server:
         else:
             self.traffic.answer(arm)
 
-    def select(self, exclude: Any) -> Arm:
+    def select(self, exclude: Arm | Iterable[Arm] | None) -> Arm:
         """See `Router.select`."""
-        policy = self.policy
-        traffic = self.traffic
         excluded = set() if exclude is None else self._excluded(exclude)
-        for arm in traffic.review():
+        for arm in self.traffic.review():
             self._warn_of_silence(arm)
-        silent = traffic.silent and [arm for arm in traffic.silent if arm not in excluded]
+        arm = self._choose(excluded)
+        self.policy.sent[arm] += 1
+        self.traffic.send(arm)
+        return self.policy.arms[arm]
 
-        if self.reference in silent:  # Nothing can be judged without it.
-            arm = self.reference
-        elif silent and traffic.clock % max(int(PROBE_EVERY * traffic.delay.share), MOST_PROBES) == 0:
-            arm = min(silent, key=traffic.last_sent.__getitem__)
-        else:
-            others_remain = len(silent) + len(excluded) < len(self.positions)
-            self.barred = excluded.union(silent) if silent and others_remain else excluded
-            if self.reference in excluded and not policy.received[self.reference]:
-                arm = self._without_reference()
-            else:
-                arm = self._from_rule(keep_block=not excluded)
-        policy.sent[arm] += 1
-        traffic.send(arm)
-        return policy.arms[arm]
+    def _choose(self, excluded: set[int]) -> int:
+        """The arm for this request."""
+        self.barred = excluded
+        if self.traffic.silent:
+            silent = [arm for arm in self.traffic.silent if arm not in excluded]
+            if self.reference is not None and self.reference in silent:  # Nothing can be judged without it.
+                return self.reference
+            if silent and self._is_time_to_probe():
+                return min(silent, key=lambda arm: self.traffic.last_sent[arm])
+            if len(silent) + len(excluded) < len(self.positions):  # Unless no other arm is left.
+                self.barred = excluded.union(silent)
+        if self.reference in excluded and not self.policy.received[self.reference]:
+            return self._without_reference()
+        return self._from_rule(is_one_off=bool(excluded))
 
-    def _excluded(self, exclude: Any) -> set[int]:
-        excluded = {arm for name in one_or_many(exclude) if (arm := self.position(name)) is not None}
+    def _is_time_to_probe(self) -> bool:
+        """Whether this request should try a silent arm, to see if it answers again."""
+        period = max(int(PROBE_EVERY * self.traffic.delay.share), MOST_PROBES)
+        return self.traffic.clock % period == 0
+
+    def _excluded(self, exclude: Arm | Iterable[Arm]) -> set[int]:
+        """The positions of the arms that a caller has excluded by name."""
+        positions = [self.position(name) for name in one_or_many(exclude)]
+        excluded = {arm for arm in positions if arm is not None}
         if len(excluded) == len(self.positions):
             raise ValueError(f"exclude leaves no arm to pull; this policy plays {list(self.positions)}")
         return excluded
@@ -107,19 +117,19 @@ class Server:
         policy = self.policy
         usable = np.flatnonzero(self._usable())
         low, high = all_intervals(policy.received[usable].astype(float), policy.means[usable].clip(0, 1), RISK)
-        return usable[next_to_pull(policy.sent[usable], low, high, Terms(policy.constraint.factor, 0, 0.0))]
+        every_arm_a_gate = Terms(policy.constraint.factor, first_gate=0, fixed=0.0)
+        return int(usable[next_to_pull(policy.sent[usable], low, high, every_arm_a_gate)])
 
-    def _from_rule(self, keep_block: bool) -> int:
-        """The next pull of the rule's block, or a stand-in for it."""
-        policy = self.policy
-        if policy.block_left == 0 or (self.replans and policy.block_arm in self.barred):
-            policy.block_arm, pulls = checked_block(self._next_block(), policy)
-            policy.block_left = pulls if keep_block or not self.replans else 1
-        policy.block_left -= 1
-        arm = policy.block_arm
+    def _from_rule(self, is_one_off: bool) -> int:
+        """The next pull of the rule's block, or a stand-in for it. A one-off request starts no block for later ones."""
+        if self.block_left == 0 or (self.replans and self.block_arm in self.barred):
+            self.block_arm, pulls = checked_block(self._next_block(), self.policy.name, len(self.positions))
+            self.block_left = 1 if is_one_off and self.replans else pulls
+        self.block_left -= 1
+        arm = self.block_arm
         if self.traffic.clock % CHECK_EVERY == 0 and self._may_be_silent(arm):
-            overdue = filter(self.traffic.is_overdue, self.positions.values())
-            others = self._usable(overdue)
+            overdue = [other for other in self.positions.values() if self.traffic.is_overdue(other)]
+            others = self._usable(passed_over=overdue)
             if others.any():
                 return self._stand_in(others)
         return self._stand_in(self._usable()) if arm in self.barred else arm
@@ -134,12 +144,14 @@ class Server:
         return bool(self.policy.received.any()) or traffic.unanswered[arm] > other_pulls + STUCK_LEAD
 
     def _usable(self, passed_over: Iterable[int] = ()) -> np.ndarray:
+        """Whether each arm is neither barred nor passed over."""
         usable = np.ones(len(self.positions), dtype=bool)
-        usable[[*self.barred, *passed_over]] = False
+        usable[list(self.barred.union(passed_over))] = False
         return usable
 
     def _least_sent(self, among: np.ndarray) -> int:
-        return best_looking(-self.policy.sent, among)
+        """The position of the arm with the fewest pulls, of those that `among` marks True; the cheapest on a tie."""
+        return int(np.where(among, self.policy.sent, np.inf).argmin())
 
     def _stand_in(self, usable: np.ndarray) -> int:
         """The usable arm that looks optimal, or the best of them if none looks feasible."""
@@ -154,20 +166,24 @@ class Server:
 
     def _next_block(self) -> Block:
         """The policy's own block, unless there are pulls in flight or barred arms to reckon with."""
-        policy: Any = self.policy
+        policy = self.policy
         if not self.barred and not any(self.traffic.in_flight):
             return policy.next_block()
-        if type(policy).next_block is IndexPolicy.next_block:
+        if isinstance(policy, IndexPolicy) and type(policy).next_block is IndexPolicy.next_block:
             return self._consult(policy)
-        policy.last_quotas = 0
+        policy.last_quotas = None
         block = policy.next_block()
-        return self._fill(policy.last_quotas) if (policy.received < policy.last_quotas).any() else block
+        quotas = policy.last_quotas  # Set again if that block is to fill some quotas.
+        if quotas is not None and (policy.received < quotas).any():
+            return self._fill(quotas)
+        return block
 
     def _fill(self, quotas: np.ndarray) -> Block:
         """Meet the quotas by pulls sent, and then wait for their rewards."""
         policy = self.policy
         usable = self._usable()
-        if (unsent := usable & (policy.sent < quotas)).any():
+        unsent = usable & (policy.sent < quotas)
+        if unsent.any():
             arm = int(unsent.argmax())
             return arm, int(quotas[arm] - policy.sent[arm])
         # Until a reward has come, nothing says that any will, so the traffic stays spread over these arms.
@@ -186,7 +202,8 @@ class Server:
             if self.reference is not None:
                 can_wait[self.reference] = False
             usable &= ~can_wait
-        if (short := usable & (~is_tried | (counts < policy.quota))).any():
+        short = usable & (~is_tried | (counts < policy.quota))
+        if short.any():
             return self._least_sent(short), 1
 
         # An arm that cannot be pulled raises no doubt, but still sets the threshold, unless the index asks for it.

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mabcs_lib as mabcs
-from mabcs_lib.policies import BUILT_IN, CSIMED
+from mabcs_lib.policies import BUILT_IN, CSIMED, PECS
 from tests.helpers import CONSTRAINTS, TESTS, THREE_ARMS, every_policy, new_policy
 from tests.practice.router.helpers import BEST, BUILT_IN_CASES, COSTS, MEANS, MODELS, THREE_MEANS, Stubborn
 
@@ -35,12 +35,45 @@ def test_saved_policies_open_whole_and_go_on_as_they_did(version):
     for sample in samples:
         policy = mabcs.policy_from_json(json.dumps(sample["saved"]))
         for name, value in sample["saved"]["state"].items():
-            assert np.array_equal(getattr(policy, name), value["ndarray"] if isinstance(value, dict) else value)
+            owner = policy._server if name.startswith("block_") else policy
+            assert np.array_equal(getattr(owner, name), value["ndarray"] if isinstance(value, dict) else value)
         if version == 2:
             assert json.loads(policy.to_json()) == sample["saved"]
         for arm in sample["next_arms"]:
             assert policy.select() == arm
             policy.update(arm, THREE_MEANS[arm])
+
+
+class Counting(PECS):
+    def start(self, kappa=0):
+        super().start(kappa)
+        self.blocks = 0
+
+    def next_block(self):
+        self.blocks += 1
+        return super().next_block()
+
+
+def opened_mid_block(kind):
+    sample = json.loads((TESTS / "samples" / "policies-2-mid-block.json").read_text())[kind]
+    assert sample["saved"]["state"]["block_left"] > 0
+    return mabcs.policy_from_json(json.dumps(sample["saved"]), Counting if "subclass" in kind else None), sample
+
+
+def next_arms(router, count):
+    arms = ""
+    for _ in range(count):
+        arms += router.select()
+        router.update(arms[-1], THREE_MEANS[arms[-1]])
+    return arms
+
+
+@pytest.mark.parametrize("kind", ["subclass", "small sigma", "subclass, small sigma"])
+def test_a_policy_saved_in_the_middle_of_a_block_goes_on_as_it_did(kind):
+    router, sample = opened_mid_block(kind)
+    assert json.loads(router.to_json()) == sample["saved"]
+    assert not hasattr(router.policy, "block_left")
+    assert next_arms(router, 600) == sample["next_arms"]
 
 
 def test_a_subclass_of_cs_imed_saved_without_doubt_gets_the_default():
