@@ -1,8 +1,9 @@
 """What a simulation returns, as tidy tables."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -28,6 +29,7 @@ class Problem(NamedTuple):
 
     @classmethod
     def checked(cls, instance: Instance, constraint: Constraint, horizon: float) -> "Problem":
+        """The problem that a caller's arguments describe."""
         if not isinstance(instance, Instance):
             raise ValueError(f"instance must be an Instance, such as load_instance returns, not {instance!r}")
         if not isinstance(constraint, Constraint):
@@ -68,32 +70,24 @@ class Result:
     final_arms: np.ndarray
     versions: dict[str, str] = field(default_factory=VERSIONS.copy)
 
-    @classmethod
-    def empty(
-        cls, problem: Problem, policies: list[dict[str, Any]], runs: int, seed: int, checkpoints: np.ndarray
-    ) -> Self:
-        """A result of so many `runs` on a `problem`, whose arrays are yet to be filled."""
-        size = (len(policies), runs)
-        curves = np.zeros((*size, 2, len(checkpoints)))
-        counts = np.zeros((*size, len(problem.instance)), np.int64)
-        return cls(*problem, seed, policies, checkpoints, curves, counts, np.zeros(size, np.int64))
-
     @property
     def problem(self) -> Problem:
         """What was solved."""
         return Problem(self.instance, self.constraint, self.horizon)
 
-    def _rows(self, **inner: Any) -> dict[str, Any]:
-        """The columns that number the rows of a table: policy, run and any inner one."""
-        levels = {"policy": [policy["label"] for policy in self.policies], "run": range(self.counts.shape[1]), **inner}
-        places = np.indices(list(map(len, levels.values()))).reshape(len(levels), -1)
-        return {name: pd.Index(levels[name])[place] for name, place in zip(levels, places, strict=True)}
+    def _blank_table(self, **inner: Iterable[Any]) -> pd.DataFrame:
+        """A row for each policy and run, and within a run for each value of an inner column such as `t`."""
+        labels = [policy["label"] for policy in self.policies]
+        runs = range(self.counts.shape[1])
+        rows = pd.MultiIndex.from_product([labels, runs, *inner.values()], names=["policy", "run", *inner])
+        return rows.to_frame(index=False)
 
     @cached_property
     def regret(self) -> pd.DataFrame:
         """policy, run, t, cost_regret and quality_regret, at the checkpoints."""
-        cost, quality = np.moveaxis(self.curves, 2, 0).reshape(2, -1)
-        return pd.DataFrame(self._rows(t=self.checkpoints)).assign(cost_regret=cost, quality_regret=quality)
+        cost = self.curves[:, :, 0].ravel()
+        quality = self.curves[:, :, 1].ravel()
+        return self._blank_table(t=self.checkpoints).assign(cost_regret=cost, quality_regret=quality)
 
     @cached_property
     def final(self) -> pd.DataFrame:
@@ -103,17 +97,17 @@ class Result:
     @cached_property
     def pulls(self) -> pd.DataFrame:
         """policy, run, arm and pulls, with a row for every arm."""
-        return pd.DataFrame(self._rows(arm=self.instance.names)).assign(pulls=self.counts.ravel())
+        return self._blank_table(arm=self.instance.names).assign(pulls=self.counts.ravel())
 
     @cached_property
     def outcomes(self) -> pd.DataFrame:
         """`final`, and: total_regret; the run's spend and its expected reward; final_arm, the arm most pulled in the
         last tenth of the run; and wrong_arm, whether pulling that arm adds regret."""
         has_regret = self.constraint.solve(self.instance).regret_per_pull.sum(axis=0) > 0
-        cost, quality = self.curves[..., -1].reshape(-1, 2).T
+        cost = self.curves[:, :, 0, -1].ravel()
+        quality = self.curves[:, :, 1, -1].ravel()
         final_arms = self.final_arms.ravel()
         columns = dict(
-            self._rows(),
             cost_regret=cost,
             quality_regret=quality,
             total_regret=cost + quality,
@@ -122,22 +116,25 @@ class Result:
             final_arm=[self.instance.names[arm] for arm in final_arms],
             wrong_arm=has_regret[final_arms],
         )
-        return pd.DataFrame(columns)
+        return pd.concat([self._blank_table(), pd.DataFrame(columns)], axis=1)
 
     @cached_property
     def yardsticks(self) -> "Result":
         """The result of never learning: always the cheapest arm, always the best, and always the reference if any."""
-        arms = [0, self.instance.means.argmax()]
+        arms = [0, int(self.instance.means.argmax())]
         if isinstance(self.constraint, KnownReference):
             arms.append(self.constraint.gates(self.instance.names).start)
         labels = [{"label": name} for name in YARDSTICKS[: len(arms)]]
-        result = Result.empty(self.problem, labels, 1, self.seed, self.checkpoints)
-        for row, arm in enumerate(arms):
-            pulls = np.outer(self.checkpoints, np.arange(len(self.instance)) == arm)
-            result.curves[row] = self.problem.regret(pulls)
-            result.counts[row] = pulls[-1]
-            result.final_arms[row] = arm
-        return result
+        curves, counts, final_arms = [], [], []  # Each yardstick has a list of one run.
+        for arm in arms:
+            pulls = np.zeros((len(self.checkpoints), len(self.instance)), np.int64)
+            pulls[:, arm] = self.checkpoints
+            curves.append([self.problem.regret(pulls)])
+            counts.append([pulls[-1]])
+            final_arms.append([arm])
+        return Result(
+            *self.problem, self.seed, labels, self.checkpoints, np.array(curves), np.array(counts), np.array(final_arms)
+        )
 
     def summary(self) -> pd.DataFrame:
         """A row a policy; see `summarize`."""

@@ -12,9 +12,9 @@ import pandas as pd
 from ..checks import MAX_ROWS, InputError, jsonable, one_or_many, plain, refuse_repeats, whole_number
 from ..constraints import Constraint
 from ..instance import Instance
-from ..policies.registry import PolicyLike, Recipe, as_recipe
-from . import workers
+from ..policies.registry import PolicyLike, as_recipe
 from .results import REGRETS, Problem, Result
+from .runs import Experiment, run_all
 from .summaries import SHARED
 
 
@@ -49,9 +49,8 @@ def simulate(
         The runs.
     """
     problem = Problem.checked(instance, constraint, horizon)
-    recipes = _recipes(policies)
-    (result,) = _empty_results([problem], recipes, runs, seed, checkpoints)
-    workers.fill([result], recipes, n_jobs, False, progress)
+    experiment = _experiment([problem], policies, runs, seed, checkpoints, independent=False)
+    (result,) = run_all(experiment, n_jobs, progress)
     return result
 
 
@@ -70,49 +69,49 @@ def sweep(
     yardsticks: bool = False,
     progress: bool | None = None,
 ) -> pd.DataFrame:
-    """Simulate every combination, or *cell*, of instance, constraint and horizon.
+    """Simulate every *problem*: each combination of an instance, a constraint and a horizon.
 
     Args:
         instances: One, a list, or a dict by name.
         constraints: One or a list.
         policies: As for `simulate`.
         horizon: One or a list.
-        runs: The runs of each policy in each cell.
+        runs: The runs of each policy on each problem.
         seed: As for `simulate`.
         n_jobs: As for `simulate`.
         paired: Whether the n-th instance goes with the n-th constraint only.
-        independent: Whether each cell has random streams of its own, which go by its position in the sweep. Otherwise a
-            run equals the same run of `simulate`, and the cells share their luck, so they cannot be pooled.
+        independent: Whether each problem has random streams of its own, which go by its position in the sweep.
+            Otherwise a run equals the same run of `simulate`, and the problems share their luck, so cannot be pooled.
         over_time: Whether a run has a row for each checkpoint `t`. Only its regrets vary between those rows.
-        yardsticks: Whether each cell gains the rows of `Result.yardsticks`.
+        yardsticks: Whether each problem gains the rows of `Result.yardsticks`.
         progress: As for `simulate`.
 
     Returns:
         A row a run: `instance` (its key or position), `variant`, `alpha`, `reference` (as text), `threshold`,
-        `cheapest_is_optimal`, `horizon` and `luck`, which is the same for cells that have the same random streams; and
-        then the columns of `Result.outcomes`.
+        `cheapest_is_optimal`, `horizon` and `luck`, which is the same for problems that have the same random streams;
+        and then the columns of `Result.outcomes`.
     """
-    named = _listed(
-        "instances", instances.items() if isinstance(instances, Mapping) else enumerate(one_or_many(instances))
-    )
-    if odd := [key for key, _ in named if not isinstance(plain(key), str | int | float)]:
-        raise InputError(f"the keys of instances must be text or numbers, not {odd}")
+    named = _named(instances)
     rules = _listed("constraints", constraints)
+    horizons = _listed("horizon", horizon)
     if paired and len(named) != len(rules):
         raise InputError(f"paired needs as many instances as constraints, not {len(named)} and {len(rules)}")
     pairs = zip(named, rules, strict=True) if paired else product(named, rules)
-    cells = [
-        (key, Problem.checked(instance, constraint, length))
-        for ((key, instance), constraint), length in product(pairs, _listed("horizon", horizon))
-    ]
-    recipes = _recipes(policies)
-    results = _empty_results([problem for _, problem in cells], recipes, runs, seed, None if over_time else [])
-    workers.fill(results, recipes, n_jobs, independent, progress)
+    keys, problems = [], []
+    for (key, instance), constraint in pairs:
+        for length in horizons:
+            keys.append(key)
+            problems.append(Problem.checked(instance, constraint, length))
+
+    checkpoints: list[float] | None = None if over_time else []  # The usual ones, or only the horizon.
+    results = run_all(_experiment(problems, policies, runs, seed, checkpoints, independent), n_jobs, progress)
+
     parts = []
-    for cell, ((key, _), result) in enumerate(zip(cells, results, strict=True)):
-        luck = f"{result.seed}/{cell if independent else SHARED}"
-        for outcome in [result, result.yardsticks] if yardsticks else [result]:
-            parts.append(_cell_rows(key, outcome, over_time, luck))
+    for position, (key, result) in enumerate(zip(keys, results, strict=True)):
+        luck = f"{result.seed}/{position if independent else SHARED}"
+        parts.append(_rows(key, result, over_time, luck))
+        if yardsticks:
+            parts.append(_rows(key, result.yardsticks, over_time, luck))
     table = pd.concat(parts, ignore_index=True).astype({"final_arm": str})
     settings = {
         "instances": [{"key": key, **instance.to_dict()} for key, instance in named],
@@ -127,14 +126,24 @@ def sweep(
     return table
 
 
-def _cell_rows(key: Any, result: Result, over_time: bool, luck: str) -> pd.DataFrame:
+def _named(instances: Instance | Sequence[Instance] | Mapping[Any, Instance]) -> list[tuple[Any, Instance]]:
+    """Each instance with its key, or else with its position."""
+    pairs = instances.items() if isinstance(instances, Mapping) else enumerate(one_or_many(instances))
+    named = _listed("instances", pairs)
+    if odd := [key for key, _ in named if not isinstance(plain(key), str | int | float)]:
+        raise InputError(f"the keys of instances must be text or numbers, not {odd}")
+    return named
+
+
+def _rows(key: str | float, result: Result, over_time: bool, luck: str) -> pd.DataFrame:
+    """One problem's part of a sweep: the columns that name the problem, beside the outcomes of its runs."""
     rows = result.outcomes
     if over_time:
         rows = rows.drop(columns=REGRETS).merge(result.regret, on=["policy", "run"])
         rows["total_regret"] = rows[REGRETS].sum(axis=1)
     threshold, optimal, *_ = result.constraint.solve(result.instance)
     settings = result.constraint.to_dict()
-    cell = dict(
+    problem = dict(
         instance=key,
         variant=settings["variant"],
         alpha=settings.get("alpha", math.nan),
@@ -144,7 +153,7 @@ def _cell_rows(key: Any, result: Result, over_time: bool, luck: str) -> pd.DataF
         horizon=result.horizon,
         luck=luck,
     )
-    return pd.concat([pd.DataFrame(cell, rows.index), rows], axis=1)
+    return pd.concat([pd.DataFrame(problem, rows.index), rows], axis=1)
 
 
 def _listed(name: str, values: Any) -> list[Any]:
@@ -155,28 +164,39 @@ def _listed(name: str, values: Any) -> list[Any]:
 
 
 def _checkpoints(horizon: int, times: Iterable[float] | None) -> np.ndarray:
+    """Rising times that end at the horizon: those given, or else about 100."""
     if times is None:
         spaced = np.concatenate([np.geomspace(1, horizon, 50), np.linspace(horizon / 50, horizon, 50)])
         return np.unique(spaced.round().clip(1, horizon).astype(np.int64))
     return np.unique([horizon, *(whole_number("a checkpoint", t, high=horizon) for t in times)])
 
 
-def _recipes(policies: PolicyLike | Iterable[PolicyLike]) -> list[Recipe]:
+def _experiment(
+    problems: list[Problem],
+    policies: PolicyLike | Iterable[PolicyLike],
+    runs: int,
+    seed: int,
+    checkpoints: Iterable[float] | None,
+    independent: bool,
+) -> Experiment:
+    """A caller's arguments, checked."""
     recipes = [as_recipe(policy) for policy in _listed("policies", policies)]
     refuse_repeats("the labels of policies", [recipe.label for recipe in recipes])
-    return recipes
-
-
-def _empty_results(problems: list[Problem], recipes: list[Recipe], runs: int, seed: int, kept: Any) -> list[Result]:
-    """Results that are yet to be filled, with the checkpoints `kept`, unless they would be too large."""
     runs = whole_number("runs", runs)
     seed = whole_number("seed", seed, 0, math.inf)
-    cells = [(problem, _checkpoints(problem.horizon, kept)) for problem in problems]
-    sizes = [(len(times), len(problem.instance)) for problem, times in cells]
-    table_rows = len(recipes) * runs * sum(map(max, sizes))  # A run has a row for each checkpoint, or each arm.
-    one_run = max(map(math.prod, sizes))  # While it is played, it has a count for each checkpoint and arm.
-    rows = max(table_rows, one_run)
+    times = [_checkpoints(problem.horizon, checkpoints) for problem in problems]
+    _refuse_too_many_rows(problems, [len(own) for own in times], len(recipes) * runs)
+    return Experiment(problems, times, recipes, runs, seed, independent)
+
+
+def _refuse_too_many_rows(problems: list[Problem], checkpoint_counts: list[int], runs: int) -> None:
+    """Refuse results that would not fit in memory. `runs` is those of all the policies on one problem."""
+    in_tables = 0
+    in_play = 0
+    for problem, checkpoints in zip(problems, checkpoint_counts, strict=True):
+        arms = len(problem.instance)
+        in_tables += runs * max(checkpoints, arms)  # A run has a row for each checkpoint, or for each arm.
+        in_play = max(in_play, checkpoints * arms)  # While it is played, it has a count for each pair of them.
+    rows = max(in_tables, in_play)
     if rows > MAX_ROWS:
         raise InputError(f"that needs {rows:,} rows, over the limit of {MAX_ROWS:,}: ask for fewer runs or checkpoints")
-    described = [{"label": r.label, "policy": r.policy_class.name, "options": r.options} for r in recipes]
-    return [Result.empty(problem, described, runs, seed, times) for problem, times in cells]

@@ -1,9 +1,9 @@
 """Results as Parquet files, with a format version."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ import pyarrow as pa
 from ..checks import jsonable, plain
 from ..constraints import constraint_from_dict
 from ..instance import Instance
-from .results import REGRETS, Problem, Result
+from .results import REGRETS, Result
 from .summaries import SHARED
 
 FORMAT = "mabcs-results"
@@ -72,24 +72,39 @@ def load_results(path: str | Path) -> Result | pd.DataFrame:
         raise ValueError(f"{path} was not written by save_results")
     if about["version"] not in (1, VERSION) or "kind" not in about:
         raise ValueError(f"{path} has format version {about['version']}; this release reads up to version {VERSION}")
-    if about["kind"] == "sweep":
-        settings = json.loads(table.attrs["mabcs"])
-        if "luck" not in table and not settings.get("independent"):  # From before 0.5.
-            table["luck"] = f"{settings['seed']}/{SHARED}"
-        return table.assign(instance=table["instance"].map(json.loads)) if about.get("mixed_keys") else table
-    problem = Problem(
-        Instance.from_dict(about["instance"]), constraint_from_dict(about["constraint"]), about["horizon"]
-    )
-    runs = about.get("runs", len(table) // len(about["policies"]))
-    result = Result.empty(problem, about["policies"], runs, about["seed"], np.array(about["checkpoints"]))
-    expected = pd.DataFrame(result._rows())  # The file's rows may have been sorted since.
-    in_order = expected.merge(table, on=["policy", "run"]).drop_duplicates(["policy", "run"])
-    if not len(table) == len(in_order) == len(expected) > 0:
+    return _as_sweep(table, about) if about["kind"] == "sweep" else _as_result(table, about, path)
+
+
+def _as_sweep(table: pd.DataFrame, about: dict[str, Any]) -> pd.DataFrame:
+    settings = json.loads(table.attrs["mabcs"])
+    if "luck" not in table and not settings.get("independent"):  # From before 0.5.
+        table["luck"] = f"{settings['seed']}/{SHARED}"
+    if about.get("mixed_keys"):
+        table["instance"] = table["instance"].map(json.loads)
+    return table
+
+
+def _as_result(table: pd.DataFrame, about: dict[str, Any], path: Path) -> Result:
+    """The result that `_flattened` laid out. The file's rows may have been sorted since."""
+    labels = [policy["label"] for policy in about["policies"]]
+    runs = about.get("runs", len(table) // len(labels))
+    expected = pd.MultiIndex.from_product([labels, range(runs)], names=["policy", "run"]).to_frame(index=False)
+    rows = expected.merge(table, on=["policy", "run"]).drop_duplicates(["policy", "run"])
+    if rows.empty or not len(table) == len(rows) == len(expected):
         raise ValueError(f"{path} has lost or gained runs since it was saved; filter a result's tables, not its file")
-    result.curves.flat[:] = np.array(in_order[REGRETS].to_numpy().tolist())
-    result.counts.flat[:] = np.stack(in_order["pulls"])
-    result.final_arms.flat[:] = in_order["final_arm"]
-    return replace(result, versions=about.get("versions", {}))
+    size = (len(labels), runs)
+    return Result(
+        instance=Instance.from_dict(about["instance"]),
+        constraint=constraint_from_dict(about["constraint"]),
+        horizon=about["horizon"],
+        seed=about["seed"],
+        policies=about["policies"],
+        checkpoints=np.array(about["checkpoints"]),
+        curves=np.array(rows[REGRETS].to_numpy().tolist()).reshape(*size, 2, -1),
+        counts=np.stack(rows["pulls"]).reshape(*size, -1),
+        final_arms=rows["final_arm"].to_numpy().reshape(size),
+        versions=about.get("versions", {}),
+    )
 
 
 def sweep_settings(table: pd.DataFrame) -> dict[str, object]:
@@ -109,7 +124,7 @@ def sweep_settings(table: pd.DataFrame) -> dict[str, object]:
 
 
 def _flattened(result: Result) -> tuple[pd.DataFrame, dict[str, object]]:
-    """A row a run, whose cells hold lists: regret at the checkpoints, and pulls by arm."""
+    """A table with a row a run, which holds lists of its regrets and its pulls; and a record of all the rest."""
     curves = result.curves.reshape(-1, 2, len(result.checkpoints))
     table = result.final.assign(
         cost_regret=list(curves[:, 0]),

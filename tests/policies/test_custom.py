@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import mabcs_lib as mabcs
-from mabcs_lib.simulator import workers
+from mabcs_lib import progress
 from tests.helpers import CONSTRAINTS, THREE_ARMS, largest_z_score, new_policy, reward_tape, step_through
 from tests.policies.helpers import BEST, pulls_of, without_a_file
 
@@ -238,14 +238,14 @@ def test_a_loop_with_no_return_after_it_runs_until_no_arm_passes():
 def test_a_long_run_moves_its_bar_and_can_be_interrupted(monkeypatch):
     shares = []
 
-    class Bar(workers.tqdm):
+    class Bar(progress.tqdm):
         def update(self, step):
             super().update(step)
             shares.append(self.n)
             if len(shares) == 5:
                 raise KeyboardInterrupt  # Python has control between batches, and so would take a signal there.
 
-    monkeypatch.setattr(workers, "tqdm", Bar)
+    monkeypatch.setattr(progress, "tqdm", Bar)
     with pytest.raises(KeyboardInterrupt):
         mabcs.simulate(THREE_ARMS, BEST, greedy, 1e7, 1, progress=True)
     assert 0 < shares[0] < shares[1] < shares[4] < 0.1
