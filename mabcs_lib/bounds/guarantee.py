@@ -15,6 +15,7 @@ IMBALANCE = math.sqrt(1 + 1 / LEAST_PRICE)  # The most that CS-IMED pulls one si
 
 
 def _solved(instance: Instance, constraint: Constraint) -> Solution:
+    """The solution of a problem that these theorems cover."""
     if instance.sigma is not None:
         raise ValueError("the guarantee is for rewards in [0, 1], not for Gaussian arms")
     return constraint.solve(instance)
@@ -43,10 +44,11 @@ def imed_bound(instance: Instance, constraint: Constraint, doubt: float = 1.15) 
     for gate in range(max(gates.start, optimal + 1), gates.stop):
         gaps[gate] = means[optimal] - constraint.factor * means[gate]
         if means[gate] == means[gates].max():  # Cheaper arms are measured against a best gate.
-            gaps[gate] = gaps[:optimal].min(initial=gaps[gate])
+            gaps[gate] = min([gaps[gate], *gaps[:optimal]])
 
     pulls = np.zeros_like(means)
-    if min(gaps.min(), means[optimal] - constraint.terms(instance.names).fixed) > SLACK:
+    above_fixed_threshold = means[optimal] - constraint.terms(instance.names).fixed
+    if gaps.min() > SLACK and above_fixed_threshold > SLACK:
         pulls = constant / gaps**2
     else:
         pulls[: gates.stop] = math.inf
@@ -85,7 +87,7 @@ def lucb_bound(instance: Instance, constraint: Constraint, delta: float = 0.01) 
     pulls[:optimal] = [enough(gap / 4) for gap in cheaper_gaps]
     pulls[optimal] = math.inf
     for gate in range(max(gates.start, optimal + 1), gates.stop):
-        # A dearer gate is pulled until the optimal arm is proven feasible against it.
+        # A more expensive gate is pulled until the optimal arm is proven feasible against it.
         pulls[gate] = enough((means[optimal] - constraint.factor * means[gate]) / 4)
         if optimal > 0:
             # It is also pulled as the rival of cheaper arms, until they are ruled out or it is seen not to be the best.

@@ -1,10 +1,9 @@
-"""Lower bounds on any consistent policy, per ln T: the paper's (Theorems 3.1 and 3.3) and the tight one."""
+"""Lower bounds on any consistent policy, per ln T: the paper's Theorems 3.1 and 3.3."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linprog, minimize_scalar
 from scipy.special import rel_entr
 
 from ..checks import real_number
@@ -41,16 +40,17 @@ def divergence(p: float | np.ndarray, q: float | np.ndarray, sigma: float | None
     return np.maximum(rel_entr(p, q) + rel_entr(1 - p, 1 - q), 0)
 
 
-def _reciprocal(divergences: Any, gaps: Any) -> np.ndarray:
+def pulls_to_show(divergences: float | np.ndarray, gaps: float | np.ndarray) -> np.ndarray:
     """The pulls that gather one unit of evidence: infinite where there is no gap to find."""
     with np.errstate(divide="ignore"):
-        return np.where(abs(gaps) > SLACK, 1 / divergences, np.inf)
+        return np.where(np.abs(gaps) > SLACK, 1 / divergences, np.inf)
 
 
 def pull_bound(instance: Instance, solution: Solution, pulls: np.ndarray) -> PullBound:
     """These pulls by name, with their regret."""
-    weights = solution.regret_per_pull.sum(axis=0)
-    regret = float((pulls[weights > 0] * weights[weights > 0]).sum())
+    regrets = solution.regret_per_pull.sum(axis=0)
+    has_regret = regrets > 0  # The other arms add nothing, even if their pulls are infinite.
+    regret = float((pulls[has_regret] * regrets[has_regret]).sum())
     return PullBound(pd.Series(pulls, instance.names, name="pulls").rename_axis("arm"), regret)
 
 
@@ -75,16 +75,16 @@ def paper_lower_bound(instance: Instance, constraint: Constraint, sigma: float |
         sigma = instance.sigma or 1
     variance = real_number("sigma", sigma, low=1e-12) ** 2
 
-    def needed(gap: Any) -> np.ndarray:
+    def needed(gap: float | np.ndarray) -> np.ndarray:
         """2σ²/Δ²: the pulls, per ln T, that show a gap Δ."""
-        return _reciprocal(np.square(gap) / (2 * variance), gap)
+        return pulls_to_show(np.square(gap) / (2 * variance), gap)
 
     pulls = np.zeros_like(means)
-    pulls[:optimal] = needed(gaps[:optimal])
-    if isinstance(constraint, KnownReference):
+    pulls[:optimal] = needed(gaps[:optimal])  # Each cheaper arm must be shown to be infeasible.
+    if isinstance(constraint, KnownReference):  # The reference must be known well enough to judge every arm up to a*.
         pulls[constraint.gates(instance.names)] = g**2 * needed(gaps[: optimal + 1]).max()
         pulls[optimal] = 0
-    elif isinstance(constraint, SubsidizedBest):
+    elif isinstance(constraint, SubsidizedBest):  # Each later arm must be shown not to lift the threshold above a*.
         pulls[optimal + 1 :] = g**2 * needed(means[optimal] - g * means[optimal + 1 :])
         best = int(means.argmax())
         if 0 < optimal < best:
@@ -93,89 +93,3 @@ def paper_lower_bound(instance: Instance, constraint: Constraint, sigma: float |
             if smallest_gap <= g * lead + SLACK:  # A fall of the best arm alone could make a cheaper arm feasible.
                 pulls[best] = max(pulls[best], g**2 * float(needed(smallest_gap)))
     return pull_bound(instance, solution, pulls)
-
-
-def tight_lower_bound(instance: Instance, constraint: Constraint) -> PullBound:
-    """The Graves–Lai bound on total regret, with the allocation that attains it. It is ours, not the paper's.
-
-    Args:
-        instance: The arms. They count as Gaussian if it has a `sigma`, and otherwise as coin flips of its means.
-        constraint: What is good enough, in any of the three variants.
-
-    Returns:
-        The pulls of each arm in that allocation and their total regret, both per ln T.
-    """
-    solution = constraint.solve(instance)
-    optimal = solution.optimal
-    means = instance.means
-    sigma = instance.sigma
-    g = constraint.factor
-    gates = np.zeros_like(means, dtype=bool)
-    gates[constraint.gates(instance.names)] = True
-
-    least = np.zeros_like(means)
-    danger = means[optimal] / g  # A gate above this would make the optimal arm infeasible.
-    if sigma is not None or danger < 1 - SLACK:
-        least[gates] = _reciprocal(divergence(means[gates], danger, sigma), means[gates] - danger)
-    alone = 1 / divergence(means[:optimal], solution.threshold, sigma)  # A cheaper arm may rise to the threshold.
-    least[:optimal] = np.maximum(least[:optimal], alone)
-    least[optimal] = np.inf  # Its mean counts as known, as does that of any arm with unbounded pulls.
-    pulls = _refute_cheaper_arms(instance, solution, g, gates, least)
-    pulls[optimal] = 0
-    return pull_bound(instance, solution, pulls)
-
-
-def _refute_cheaper_arms(
-    instance: Instance, solution: Solution, g: float, gates: np.ndarray, least: np.ndarray
-) -> np.ndarray:
-    """The cheapest pulls, at least `least`, that rule out every meeting of a cheaper arm with a falling threshold.
-
-    There is a linear constraint for each level x to which the gates might fall. They are added as cutting planes.
-    """
-    means = instance.means
-    known = np.isinf(least)
-    floors = least[~known]  # Only the arms whose means are not known enter the linear program.
-    lowest = means[gates & known].max(initial=0)
-    highest = solution.threshold / g
-    if not gates.any() or solution.optimal == 0 or lowest >= highest - SLACK:
-        return least
-
-    def evidence(arm: int, x: float) -> np.ndarray:
-        """What a pull of each arm says against this story: the gates fall to x, and `arm` rises to g·x."""
-        row = np.where(gates & ~known & (means > x), divergence(means, x, instance.sigma), 0)
-        row[arm] = divergence(means[arm], g * x, instance.sigma)
-        return row[~known]
-
-    def total_evidence(x: float, arm: int, pulls: np.ndarray) -> float:
-        return float((evidence(arm, x) * pulls).sum())
-
-    # The levels x to try for each cheaper arm. They stay just inside 0 and 1, where a Bernoulli divergence is infinite.
-    high = min(highest, 1 - 1e-9)
-    lows = {}
-    for arm in range(solution.optimal):
-        low = max(means[arm] / g, lowest, 1e-9)
-        if low < high and not known[arm]:
-            lows[arm] = low
-    rows = [evidence(arm, low) for arm, low in lows.items()]
-    weights = solution.regret_per_pull.sum(axis=0)[~known]
-    weights = weights / weights.max() + 1e-9  # So that an arm without regret gets no more pulls than help.
-    # The solver drops tiny coefficients, so count pulls in units of the most that any one constraint asks.
-    unit = max(floors.max(), 1.0)
-    limits = [(floor / unit, None) for floor in floors]
-    pulls = floors
-    while rows:
-        # The least regret at which every row gathers one unit of evidence. The solver takes "at most", hence the signs.
-        answer = linprog(weights, -unit * np.array(rows), -np.ones(len(rows)), bounds=limits)
-        if not answer.success:
-            raise ValueError(f"the gaps of this instance are too small to solve for the bound: {answer.message}")
-        pulls = np.maximum(answer.x * unit, floors)
-        before = len(rows)
-        for arm, low in lows.items():  # Add the level that these pulls refute least, unless they do refute it.
-            options = {"xatol": 1e-6 * (high - low)}
-            weakest = minimize_scalar(total_evidence, bounds=(low, high), args=(arm, pulls), options=options)
-            if weakest.fun < 1 - 1e-6:
-                rows.append(evidence(arm, weakest.x))
-        if len(rows) == before:
-            break
-    least[~known] = pulls
-    return least

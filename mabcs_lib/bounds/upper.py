@@ -10,7 +10,7 @@ from ..checks import whole_number
 from ..constraints import SLACK, Constraint, KnownReference, Solution, SubsidizedBest
 from ..instance import Instance
 
-Terms = dict[str, tuple[float, float]]  # What is paid for, and its cost and quality regret.
+Payments = dict[str, tuple[float, float]]  # What is paid for, and its cost and quality regret.
 
 
 class UpperBound(NamedTuple):
@@ -68,57 +68,62 @@ def _times(gap: float, pulls: float) -> float:
     return gap * pulls if gap > 0 and pulls else 0.0
 
 
-def _episode_terms(solution: Solution, reference: int, last: int, horizon: int, rejection: float) -> Terms:
-    """What PE's episodes cost, when a* is wrongly rejected for `rejection` pulls and arms up to `last` follow."""
+def _episode_terms(solution: Solution, reference: int, last: int, horizon: int, rejection: float) -> Payments:
+    """What PE's episodes pay, when they test the arms up to position `last` against the `reference`.
+
+    `rejection` bounds the expected pulls that are wasted because the optimal arm a* is wrongly rejected.
+    """
     optimal = solution.optimal
     gaps = solution.quality_gaps
     cost, quality = solution.regret_per_pull
-    cheaper = gaps[:optimal]
+    cheaper = gaps[:optimal]  # The quality gaps of the arms before a*.
     later = slice(optimal + 1, last + 1)
+
+    # The episodes share the reference's pulls, so it gets those of the longest.
+    longest_episode = max(_settle(gap, horizon) for gap in gaps[: optimal + 1])
+    proper_cost = _times(cost[reference], longest_episode)
+    proper_quality = sum(gap * _settle(gap, horizon) for gap in cheaper)
+
+    wrong_ending_cost = _times(cost[reference], sum(43 / cheaper**2))
+    wrong_ending_quality = sum(43 / cheaper)
+
+    rejection_cost = _times(cost[reference], rejection) + _times(cost[later].max(initial=0), rejection)
+    rejection_quality = _times(quality[later].max(initial=0), rejection)
     return {
-        "ending properly": (
-            _times(cost[reference], max(_settle(gap, horizon) for gap in gaps[: optimal + 1])),
-            sum(gap * _settle(gap, horizon) for gap in cheaper),
-        ),
-        "an earlier episode ending wrongly": (
-            _times(cost[reference], sum(43 / cheaper**2)),
-            sum(43 / cheaper),
-        ),
-        "wrongly rejecting the optimal arm": (
-            _times(cost[reference], rejection) + _times(cost[later].max(initial=0), rejection),
-            _times(quality[later].max(initial=0), rejection),
-        ),
+        "ending properly": (proper_cost, proper_quality),
+        "an earlier episode ending wrongly": (wrong_ending_cost, wrong_ending_quality),
+        "wrongly rejecting the optimal arm": (rejection_cost, rejection_quality),
     }
 
 
-def _pe_terms(solution: Solution, reference: int, horizon: int) -> Terms:
+def _pe_terms(solution: Solution, reference: int, horizon: int) -> Payments:
     """PE's episodes alone. No arm after the reference is pulled."""
     rejection = _over_square(43, solution.quality_gaps[solution.optimal])
     return _episode_terms(solution, reference, reference, horizon, rejection)
 
 
-def _pe_cs_terms(solution: Solution, means: np.ndarray, horizon: int) -> Terms:
+def _pe_cs_terms(solution: Solution, means: np.ndarray, horizon: int) -> Payments:
     """PE's episodes with the best arm as the reference, and the first stage, which finds that arm."""
     optimal = solution.optimal
     best = int(means.argmax())
     cost, quality = solution.regret_per_pull
-    behind = means[best] - means
+    behind = means[best] - means  # Δ_i.
     others = [arm for arm in range(len(means)) if arm != best]
-    smallest = min(behind[others], default=math.inf)
+    smallest = min(behind[others], default=math.inf)  # Δ_min.
 
-    rejection = 0.0  # M
+    rejection = 0.0  # M, as notebook 07 calls it.
     if optimal != best:
         rejection = _over_square(32, behind[optimal]) + _over_square(43, solution.quality_gaps[optimal])
     misidentification = _over_square(11, smallest) + sum(_over_square(32, gap) for gap in behind[others])  # B
-    dearer = {arm: _settle(behind[arm], horizon) for arm in others if arm > optimal}  # S(Δ_i) on H
+    more_expensive = {arm: _settle(behind[arm], horizon) for arm in others if arm > optimal}  # S(Δ_i) on H
 
     terms = _episode_terms(solution, best, len(means) - 1, horizon, rejection)
     episodes_cost, episodes_quality = terms["ending properly"]
     # The stages share the best arm's pulls, so it costs the larger of their needs and not the sum.
     best_cost = max(episodes_cost, _times(cost[best], _settle(smallest, horizon)))
     terms["ending properly"] = (
-        best_cost + sum(_times(cost[arm], pulls) for arm, pulls in dearer.items()),
-        episodes_quality + sum(_times(quality[arm], pulls) for arm, pulls in dearer.items()),
+        best_cost + sum(_times(cost[arm], pulls) for arm, pulls in more_expensive.items()),
+        episodes_quality + sum(_times(quality[arm], pulls) for arm, pulls in more_expensive.items()),
     )
     terms["stage one ending wrongly"] = _times(cost.max(), misidentification), _times(quality.max(), misidentification)
     return terms
