@@ -147,7 +147,7 @@ class KnownReference(Constraint):
     """An arm is feasible if its mean is at least 1 − α times the unknown mean of a named arm.
 
     Args:
-        reference: That arm's name. Dearer arms are never pulled.
+        reference: That arm's name. Arms that cost more are never pulled.
         alpha: The share of its reward that may be given up, from 0 to under 1.
     """
 
@@ -205,12 +205,14 @@ def optimal_by_alpha(instance: Instance) -> pd.DataFrame:
     """
     arms = instance.to_frame()
     best = instance.means.max() or 1.0
-    beats_every_cheaper = arms["mean"].cummax().diff().fillna(1) > 0
-    frontier = arms[beats_every_cheaper].iloc[::-1]
-    return frontier.set_index((1 - frontier["mean"] / best).rename("from α"))
+    best_of_cheaper = arms["mean"].cummax().shift(fill_value=-1)
+    frontier = arms[arms["mean"] > best_of_cheaper]
+    least_alpha = 1 - frontier["mean"] / best
+    return frontier.set_index(least_alpha.rename("from α")).iloc[::-1]
 
 
 def _subsidy(alpha: float) -> float:
+    """A checked α."""
     if real_number("alpha", alpha, 0, 1) == 1:
         raise InputError(f"alpha must be below 1, not {alpha}")
     return float(alpha)

@@ -5,7 +5,6 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -115,25 +114,26 @@ def count_stars(path: str | Path) -> pd.DataFrame:
     except ValueError as error:
         raise InputError(f"{path}: {error}") from error
     genres = films.str.strip().str.get_dummies("|")  # A row a film and a column a genre: 1 if the film has it.
-    counts = pd.DataFrame(genres.to_numpy().T @ by_film, genres.columns.rename("arm"), STARS)
+    by_genre = genres.to_numpy().T @ by_film  # For each genre, the sum of its films' rows.
+    counts = pd.DataFrame(by_genre, index=genres.columns.rename("arm"), columns=STARS)
     return counts[counts.any(axis=1)]
 
 
 def _release_folder(top: Folder) -> Folder:
     """The folder that holds the tables: `top`, or the one inside it that an archive unpacks to."""
     folders = [top, *top.iterdir()]
-    found = [f for f in folders if (f / "ratings.csv").exists() and (f / "movies.csv").exists()]
+    found = [folder for folder in folders if (folder / "ratings.csv").exists() and (folder / "movies.csv").exists()]
     if not found:
         raise ValueError(
             f"there is no ratings.csv with a movies.csv; the releases that can be read are {list(RELEASES)}, "
             "not ml-100k or ml-1m"
         )
     if len(found) > 1 and found[0] is not top:
-        raise ValueError(f"there are several releases here; name one of {sorted(f.name for f in found)}")
+        raise ValueError(f"there are several releases here; name one of {sorted(folder.name for folder in found)}")
     return found[0]
 
 
-def _chunks(table: Folder, **types: Any) -> Iterator[pd.DataFrame]:
+def _chunks(table: Folder, **types: type) -> Iterator[pd.DataFrame]:
     """The named columns of a table, without its empty rows. In chunks, so that memory does not grow with the file."""
     try:
         with table.open("rb") as file:

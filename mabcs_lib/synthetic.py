@@ -39,7 +39,7 @@ def hard_problems(count: int, seed: int, known_reference: bool = False) -> tuple
     Args:
         count: How many problems to draw.
         seed: The seed of the draws.
-        known_reference: Whether the dearest arm is the reference. Otherwise the variant is the subsidized best reward.
+        known_reference: Whether the most expensive arm is the reference. Otherwise the best arm sets the threshold.
 
     Returns:
         The instances, and their constraints in the same order.
