@@ -6,7 +6,6 @@ The *gates* are the arms whose means can set the threshold: the reference, every
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from .checks import Arm, InputError, plain, real_number
 from .instance import Instance
 
 SLACK = 1e-12  # A tie with the threshold is feasible, and must survive rounding.
+HOOKS = ("threshold_given", "threshold_for", "gates", "factor")  # By these, a subclass can change what is good enough.
 
 
 def first_feasible(means: np.ndarray, threshold: float) -> int:
@@ -62,6 +62,9 @@ class Constraint(ABC):
 
     The *gates* are the arms whose means can set that threshold. In every method, `arms` is the arms' names, `means`
     their means, both cheapest first, and `instance` is an `Instance`.
+
+    For a notion of your own, subclass a variant and write `threshold_given`. The regrets, PE, PE-CS and your own
+    subclasses of `Policy` honour that. Whatever knows only g = 1 − α refuses it.
     """
 
     variant: ClassVar[str]
@@ -71,13 +74,13 @@ class Constraint(ABC):
     def gates(self, arms: Sequence[Arm]) -> slice:
         """The positions of the arms that can set the threshold. No arm after the slice's end is ever pulled."""
 
-    @cached_property
+    @property
     def factor(self) -> float:
         """g = 1 − α, the share of the gate's mean that an arm must reach."""
         return 1 - self.alpha
 
     def threshold_given(self, best: float) -> float:
-        """The threshold when the `best` of the gates has this mean."""
+        """The threshold when the `best` of the gates has this mean. It must not fall as that rises."""
         return self.factor * best
 
     def threshold_for(self, arms: Sequence[Arm], means: np.ndarray) -> float:
@@ -86,9 +89,26 @@ class Constraint(ABC):
         return self.threshold_given(float(best))
 
     def terms(self, arms: Sequence[Arm]) -> Terms:
-        """The threshold as three numbers."""
+        """The threshold as three numbers. A constraint of your own has no such form, and is refused."""
+        self.refuse_changes("a verdict, like any use of terms(),")
         fixed = self.threshold_given(0.0)  # The part that no mean affects.
         return Terms(self.factor, self.gates(arms).start, fixed)
+
+    def changes(self) -> list[str]:
+        """The methods by which a constraint of your own differs from its variant. A built-in one has none."""
+        if type(self) in VARIANTS:
+            return []
+        parent = next((kind for kind in VARIANTS if isinstance(self, kind)), Constraint)
+        return [hook for hook in HOOKS if getattr(type(self), hook) is not getattr(parent, hook)]
+
+    def refuse_changes(self, user: str, ignored: Sequence[str] = HOOKS) -> None:
+        """Raise if this constraint changes one of the methods that are `ignored` by some `user`, which is named."""
+        for hook in self.changes():
+            if hook in ignored:
+                raise InputError(
+                    f"{user} cannot honour the constraint {type(self).__name__}, which has a {hook} of its own. "
+                    "Your own subclasses of Policy can honour any constraint, and PE and PE-CS a threshold_given"
+                )
 
     def looks_optimal(self, arms: Sequence[Arm], means: np.ndarray, among: np.ndarray) -> int | None:
         """The position of the cheapest arm, of those that `among` marks True, that these means make feasible."""
@@ -117,6 +137,7 @@ class Constraint(ABC):
 
     def to_dict(self) -> dict[str, Any]:
         """The variant and its arguments; `constraint_from_dict` reverses it."""
+        self.refuse_changes("a saved file")
         return {"variant": self.variant, **asdict(self)}  # type: ignore[call-overload]
 
 
@@ -191,7 +212,10 @@ def constraint_from_dict(saved: dict[str, Any]) -> Constraint:
     """The constraint that `Constraint.to_dict` described."""
     arguments = dict(saved)
     kinds = {kind.variant: kind for kind in VARIANTS}
-    return kinds[arguments.pop("variant")](**arguments)
+    variant = arguments.pop("variant")
+    if variant not in kinds:
+        raise InputError(f"the constraint {variant} is none of the three variants, so a record cannot hold its code")
+    return kinds[variant](**arguments)
 
 
 def optimal_by_alpha(instance: Instance) -> pd.DataFrame:

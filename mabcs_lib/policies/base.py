@@ -16,18 +16,20 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..checks import MAX_HORIZON, Arm, Block, by_cost, real_number, whole_number
-from ..constraints import SLACK, VARIANTS, Constraint
+from ..checks import MAX_HORIZON, Arm, Block, InputError, by_cost, real_number, whole_number
+from ..constraints import SLACK, Constraint, Terms
 
 FOREVER = MAX_HORIZON  # The pulls of a block that lasts to the end of any run.
 Limit = float | np.ndarray | None  # None where no simple limit holds.
+HORIZON_ADVICE = "The horizon is the run's length. To give PE the rounds of another, override make_schedule"
 
 
 class Policy:
     """A rule for choosing arms. It sees costs and rewards, never the true means.
 
     A subclass writes `next_block`, and `start` if it has options or state of its own. It may set `name`, its label in
-    results; `variants`, the constraints that it takes; `needs_horizon`; and `allows_gaussian`.
+    results; `variants`, the constraints that it takes; `needs_horizon`; and `allows_gaussian`. It should draw random
+    numbers from `rng`, and ask `constraint.threshold_for` for the threshold.
 
     Inside a policy an arm is its position in `arms`, cheapest first. The horizon only sets a rule's constants: called
     more often than that, it goes on as before.
@@ -52,14 +54,18 @@ class Policy:
     """
 
     name: ClassVar[str] = "Policy"  # By default the class's name.
-    variants: ClassVar[tuple[type[Constraint], ...]] = VARIANTS
+    variants: ClassVar[tuple[type[Constraint], ...]] = (Constraint,)
     needs_horizon: ClassVar[bool] = False
     max_horizon: ClassVar[int] = MAX_HORIZON
     allows_gaussian: ClassVar[bool] = False
+    _ignored_hooks: ClassVar[tuple[str, ...]] = ()  # It refuses a constraint that changes one of these methods.
+    _option_owners: ClassVar[dict[str, type]] = {}  # For each argument of `start`, the first class that took it.
     _seconds_per_pull: ClassVar[float] = 0.0  # Roughly, for each arm, in a simulation. Long blocks take next to none.
 
     def __init_subclass__(cls) -> None:
         cls.name = vars(cls).get("name", cls.__name__)
+        _, *arguments = inspect.signature(cls.start).parameters  # The first is `self`.
+        cls._option_owners = dict.fromkeys(arguments, cls) | cls._option_owners
 
     def __init__(
         self,
@@ -87,13 +93,14 @@ class Policy:
         self.arms = names[: gates.stop]
         self.costs = sorted_costs[: gates.stop]
         self.first_gate = gates.start
-        self._terms = constraint.terms(self.arms)  # For compiled code.
 
         self.sent = np.zeros(len(self.arms), dtype=np.int64)
         self.received = np.zeros_like(self.sent)
         self.reward_sums = np.zeros(len(self.arms))
         self.last_quotas: np.ndarray | None = None  # Noted by `_fill`, for a caller whose rewards come late.
+        given_horizon = self.horizon
         self.start(**options)
+        self._check_settings(given_horizon)
 
     def start(self) -> None:
         """Take the options and set up state: numbers, text, lists, dicts with text keys and NumPy arrays."""
@@ -117,6 +124,11 @@ class Policy:
     def means(self) -> np.ndarray:
         """The empirical means; 0 for an arm without a reward."""
         return self.reward_sums / np.maximum(self.received, 1)
+
+    @property
+    def _terms(self) -> Terms:
+        """The threshold as numbers, for compiled code."""
+        return self.constraint.terms(self.arms)
 
     def least_sent_below(self, quota: int | np.ndarray) -> Block | None:
         """One pull of the least-sent arm that has fewer rewards than `quota`, if there is one."""
@@ -152,6 +164,7 @@ class Policy:
         if not isinstance(constraint, self.variants):
             fitting = " or ".join(kind.__name__ for kind in self.variants)
             raise ValueError(f"policy {self.name!r} takes a constraint of type {fitting}, not {constraint!r}")
+        constraint.refuse_changes(f"policy {self.name!r}", self._ignored_hooks)
         if sigma is not None and not self.allows_gaussian:
             raise ValueError(
                 f"policy {self.name!r} needs rewards in [0, 1], so it refuses Gaussian arms. "
@@ -162,6 +175,20 @@ class Policy:
         valid = list(inspect.signature(self.start).parameters) if options else []
         if unknown := options.keys() - valid:
             raise ValueError(f"policy {self.name!r} has no option {min(unknown)!r}; its options are {valid}")
+
+    def _check_settings(self, given_horizon: int) -> None:
+        """Refuse a setting of a subclass that would be ignored."""
+        kind = type(self)
+        if self.horizon != given_horizon or hasattr(kind, "horizon"):
+            raise InputError(f"policy {self.name!r} sets its own horizon. {HORIZON_ADVICE}")
+        for option, owner in self._option_owners.items():
+            is_set_by_subclass = hasattr(kind, option) and not hasattr(owner, option)
+            took_default = option in vars(self) and option not in self.options
+            if is_set_by_subclass and took_default and not np.array_equal(getattr(kind, option), vars(self)[option]):
+                raise InputError(
+                    f"{kind.__name__}.{option} would be ignored, since {option} is an option. "
+                    f"Use with_options({kind.__name__}, label, {option}=...)"
+                )
 
 
 class IndexPolicy(Policy):

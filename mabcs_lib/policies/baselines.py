@@ -11,7 +11,7 @@ import numpy as np
 from ..checks import Block, real_number
 from ..compiler import compiled
 from ..confidence import cheapest_reaching, largest
-from ..constraints import FixedThreshold, KnownReference, SubsidizedBest, first_feasible
+from ..constraints import HOOKS, FixedThreshold, KnownReference, SubsidizedBest, first_feasible
 from .base import IndexPolicy, Limit
 
 
@@ -24,6 +24,7 @@ class CSUCB(IndexPolicy):
     name = "cs-ucb"
     variants: ClassVar[tuple[type, ...]] = (KnownReference, SubsidizedBest)
     needs_horizon = True
+    _ignored_hooks = HOOKS  # It knows only g = 1 − α.
     _seconds_per_pull = 1e-10
 
     def rule(self) -> tuple[float, float, int, int]:
@@ -49,9 +50,10 @@ class CSETC(CSUCB):
     _seconds_per_pull = 1e-11
 
     def start(self, m: float = 5) -> None:
+        self.m = real_number("m", m, low=1e-9)
         # Rounded first, so that an exact power such as 8000^(2/3) is not lifted by floating-point error.
         base = math.ceil(round((self.horizon / len(self.arms)) ** (2 / 3), 9))
-        self.quota = math.ceil(real_number("m", m, low=1e-9) * base)
+        self.quota = math.ceil(self.m * base)
 
     def rule(self) -> tuple[float, float, int, int]:
         g, width, first_gate, _ = super().rule()
@@ -63,6 +65,7 @@ class FTUCB(IndexPolicy):
 
     name = "ft-ucb"
     variants = (FixedThreshold,)
+    _ignored_hooks = HOOKS  # It knows only g = 1 − α.
     _seconds_per_pull = 1e-10
 
     def choose(self, counts: np.ndarray, means: np.ndarray) -> Block:
@@ -82,6 +85,7 @@ class CSTS(IndexPolicy):
     name = "cs-ts"
     variants = (SubsidizedBest,)
     max_horizon = 10**10  # Beyond this, rounding in the log-gamma function would bias the simulator's shortcut.
+    _ignored_hooks = HOOKS  # It knows only g = 1 − α.
     _seconds_per_pull = 1e-8
 
     def start(self) -> None:

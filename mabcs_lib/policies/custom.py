@@ -13,6 +13,7 @@ import numpy as np
 from numba import NumbaError, UnsupportedBytecodeError
 
 from ..checks import Block, InputError, shown
+from ..constraints import HOOKS
 from ..progress import stoppably
 from .base import IndexPolicy
 from .freezing import Freezer, is_readers
@@ -52,6 +53,7 @@ class CompiledPolicy(IndexPolicy):
     """The parent of every class that `compiled_policy` makes."""
 
     allows_gaussian = True
+    _ignored_hooks = HOOKS  # It knows only g = 1 − α.
     _seconds_per_pull = 5e-9  # Set low, since each worker must compile the function before it is of any use.
     function: ClassVar[Any]  # The reader's, which Numba compiles on first use,
     in_python: ClassVar[Any]  # and the same as plain Python.

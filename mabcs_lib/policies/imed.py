@@ -7,7 +7,7 @@ from numpy import ndarray
 from ..checks import Block, real_number
 from ..compiler import inlined
 from ..confidence import GROWTH, LEAST_PRICE, cheapest_reaching, divergence, largest, threshold_given
-from ..constraints import SLACK, Terms
+from ..constraints import HOOKS, SLACK, VARIANTS, Terms
 from .base import IndexPolicy
 
 CAUTION = 5  # Extra weight on missing a better arm. It costs a little on typical instances, and helps the worst.
@@ -26,6 +26,8 @@ class CSIMED(IndexPolicy):
     """
 
     name = "cs-imed"
+    variants = VARIANTS
+    _ignored_hooks = HOOKS  # It knows only g = 1 − α.
 
     def start(self, doubt: float = 1.15) -> None:
         self.doubt = real_number("doubt", doubt, low=1)

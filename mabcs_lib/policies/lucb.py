@@ -4,6 +4,7 @@ from numpy import ndarray
 
 from ..checks import Block
 from ..confidence import GROWTH, all_intervals, next_to_pull, risk
+from ..constraints import HOOKS, VARIANTS
 from .base import IndexPolicy
 
 
@@ -15,7 +16,9 @@ class CSLUCB(IndexPolicy):
     """
 
     name = "cs-lucb"
+    variants = VARIANTS
     quota = 0
+    _ignored_hooks = HOOKS  # It knows only g = 1 − α.
 
     def start(self, delta: float = 0.01) -> None:
         self.delta = risk(delta)

@@ -6,6 +6,8 @@ the best arm, and then runs PE against it.
 `next_block` is called again after every block of pulls, so it always starts from the top and skips the steps that are
 done. Notebooks 02 and 03 go through the steps.
 
+To change the rounds or the intervals, override `make_schedule` or `interval`, as notebook 17 does.
+
 The counts, the means and `_fill`, which pulls arms up to their quotas, are in `base.py`.
 """
 
@@ -15,30 +17,44 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from ..checks import Block, whole_number
+from ..checks import Block, InputError, real_number, whole_number
 from ..constraints import KnownReference, SubsidizedBest, best_looking
 from .base import FOREVER, Limit, Policy
 
+MOST_ROUNDS = 100_000
 
-def schedule(horizon: int, sigma: float | None = None) -> list[tuple[int, float]]:
+
+def schedule(horizon: int, sigma: float | None = None, *, shrink: float = 2) -> list[tuple[int, float]]:
     """The rounds of PE. Round w looks for a gap of Δ̃ = 2^−w, for as long as ln(T Δ̃²) is positive.
 
     Args:
         horizon: T, the number of pulls.
         sigma: The standard deviation of Gaussian rewards. None means rewards from 0 to 1.
+        shrink: What each round divides Δ̃ by, in place of the paper's 2. It must be above 1.
 
     Returns:
         For each round, the quota of samples τ(w) and the radius β(w) of an interval.
     """
-    scale = 1 if sigma is None else 2 * sigma  # Rewards from 0 to 1 vary no more than Gaussians with σ = ½.
+    shrink = real_number("shrink", shrink)
+    if shrink <= 1 or math.log(horizon) / (2 * math.log(shrink)) > MOST_ROUNDS:
+        raise InputError(f"shrink must be above 1, and by enough to give at most {MOST_ROUNDS:,} rounds, not {shrink}")
+    noise = 1 if sigma is None else 2 * sigma  # Rewards from 0 to 1 vary no more than Gaussians with σ = ½.
+    # More noise needs more samples. Less noise keeps them, or the rounds would end while a gap is still easy to see.
+    more_samples = max(noise, 1) ** 2
     rounds = []
     guess = 1.0  # At the gap.
-    while (log_term := math.log(horizon * guess**2)) > 0:
-        quota = math.ceil(scale**2 * 2 * log_term / guess**2)
-        radius = scale * math.sqrt(log_term / (2 * quota))
+    while horizon * guess**2 > 1:
+        log_term = math.log(horizon * guess**2)
+        quota = math.ceil(more_samples * 2 * log_term / guess**2)
+        radius = noise * math.sqrt(log_term / (2 * quota))
         rounds.append((quota, radius))
-        guess /= 2
+        guess /= shrink
     return rounds
+
+
+def _checked_round(quota: int, radius: float) -> list[float]:
+    """A round of a schedule, as a list, since that can be saved."""
+    return [whole_number("a round's quota", quota, high=math.inf), real_number("a round's radius", radius, low=0)]
 
 
 class PE(Policy):
@@ -52,15 +68,36 @@ class PE(Policy):
     variants: ClassVar[tuple[type, ...]] = (KnownReference,)
     needs_horizon = True
     allows_gaussian = True
+    _ignored_hooks = ("threshold_for", "gates")  # Of the constraint, it asks only `threshold_given`.
 
     def start(self, kappa: int | None = 0) -> None:
-        self.schedule = [list(entry) for entry in schedule(self.horizon, self.sigma)]
+        if hasattr(type(self), "schedule"):
+            raise InputError(f"{type(self).__name__}.schedule would be ignored: override make_schedule")
+        self.schedule = [_checked_round(quota, radius) for quota, radius in self.make_schedule()]
         self.kappa = len(self.schedule) if kappa is None else whole_number("kappa", kappa, low=0)
         self.rounds = np.zeros(len(self.arms), dtype=np.int64)  # The round that each arm has reached.
         self.reference = len(self.arms) - 1  # Arms that cost more are not in `arms`.
         self.candidate = 0  # The arm under test.
         self.chosen: int | None = None  # The arm to play to the end.
         self.history: list[list[Any]] = []  # The rows of `verdicts`.
+
+    def make_schedule(self) -> list[tuple[int, float]]:
+        """Each round's quota and radius, which are then kept as `schedule`. Override this for other rounds."""
+        return schedule(self.horizon, self.sigma)
+
+    def interval(self, arm: int, w: int) -> tuple[float, float]:
+        """An arm's confidence interval, once it has its quota of samples. Override this for another interval.
+
+        Args:
+            arm: The arm's position.
+            w: The round.
+
+        Returns:
+            The low end and the high end.
+        """
+        _, radius = self.schedule[w]
+        mean = self.means.item(arm)
+        return mean - radius, mean + radius
 
     def next_block(self) -> Block:
         arm = self.candidate
@@ -70,24 +107,18 @@ class PE(Policy):
         if self.chosen is not None:
             return self.chosen, FOREVER
 
-        # Step 1: pull the arm, then the reference, up to their quotas.
         w = self.rounds.item(arm)
-        # The reference has the highest round of any episode, which is at least w. It may use one up to κ ahead of w.
-        last_round = len(self.schedule) - 1
-        reference_round = min(self.rounds.item(reference), w + self.kappa, last_round)
-        quota, radius = self.schedule[w]
-        reference_quota, reference_radius = self.schedule[reference_round]
+        reference_w = self._reference_round(w)
+
+        # Step 1: pull the arm, then the reference, up to their quotas.
         quotas = np.zeros(len(self.arms), dtype=np.int64)
-        quotas[arm] = quota
-        quotas[reference] = reference_quota
+        quotas[arm] = self._quota(w)
+        quotas[reference] = self._quota(reference_w)
         if block := self._fill(quotas):
             return block
 
-        # The arm's interval, and that of the threshold: g times the reference's interval.
-        means = self.means.tolist()
-        low, high = means[arm] - radius, means[arm] + radius
-        threshold_low = self.constraint.threshold_given(means[reference] - reference_radius)
-        threshold_high = self.constraint.threshold_given(means[reference] + reference_radius)
+        low, high = self._checked_interval(arm, w)
+        threshold_low, threshold_high = self._threshold_interval(reference_w)
         if threshold_high < low:  # Step 2: the arm is surely feasible.
             verdict = "accepted"
             self.chosen = arm
@@ -101,6 +132,30 @@ class PE(Policy):
         t = int(self.sent.sum())
         self.history.append([t, self.arms[arm], w, low, high, threshold_low, threshold_high, verdict])
         return self.candidate, 1  # In the pseudocode on the authors' slides, every verdict ends with one pull.
+
+    def _quota(self, w: int) -> int:
+        quota, _ = self.schedule[w]
+        return min(int(quota), FOREVER)  # No run is longer, and more may not fit in an array.
+
+    def _reference_round(self, w: int) -> int:
+        """The reference has the highest round of any episode, which is at least w. It may use one up to κ ahead."""
+        last_round = len(self.schedule) - 1
+        return min(self.rounds.item(self.reference), w + self.kappa, last_round)
+
+    def _checked_interval(self, arm: int, w: int) -> tuple[float, float]:
+        low, high = self.interval(arm, w)
+        if not low <= high:  # False of NaN too.
+            raise InputError(f"interval() of {self.name!r} must return a low and a high end, not {low} and {high}")
+        return float(low), float(high)
+
+    def _threshold_interval(self, w: int) -> tuple[float, float]:
+        """The thresholds that the two ends of the reference's interval would set. In the paper, g times each end."""
+        reference_low, reference_high = self._checked_interval(self.reference, w)
+        low = self.constraint.threshold_given(reference_low)
+        high = self.constraint.threshold_given(reference_high)
+        if not low <= high:
+            raise InputError(f"threshold_given must not fall as the best mean rises, but it went from {low} to {high}")
+        return low, high
 
     def verdicts(self) -> pd.DataFrame:
         """Every comparison with the reference so far: the arm's interval, the threshold's interval and the verdict."""
@@ -137,21 +192,26 @@ class PECS(PE):
 
     def next_block(self) -> Block:
         while self.searching:
-            current_round = self.rounds.item(self.active.argmax())  # The active arms share one.
-            if current_round == len(self.schedule):  # The rounds have run out.
+            w = self.rounds.item(self.active.argmax())  # The active arms share one round.
+            if w == len(self.schedule):  # The rounds have run out.
                 self._end_search()
                 break
-            quota, radius = self.schedule[current_round]
-            if block := self._fill(np.where(self.active, quota, 0)):
+            if block := self._fill(np.where(self.active, self._quota(w), 0)):
                 return block
-            means = self.means
-            highest_low = means[self.active].max() - radius
-            self.active &= means + radius > highest_low  # An arm stays if its interval reaches above that.
+            self._drop_beaten_arms(w)
             if self.active.sum() > 1:
                 self.rounds[self.active] += 1
             else:
                 self._end_search()
         return super().next_block()  # Stage two.
+
+    def _drop_beaten_arms(self, w: int) -> None:
+        """An arm stays active only if its interval reaches above the highest low end, or if it has that end."""
+        intervals = {arm: self._checked_interval(arm, w) for arm in np.flatnonzero(self.active).tolist()}
+        leader = max(intervals, key=lambda arm: intervals[arm][0])
+        highest_low, _ = intervals[leader]
+        for arm, (_, high) in intervals.items():
+            self.active[arm] = high > highest_low or arm == leader
 
     def _end_search(self) -> None:
         self.reference = best_looking(self.means, self.active)

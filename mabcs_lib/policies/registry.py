@@ -1,12 +1,13 @@
 """Policies by name, and policies with options under a label."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..checks import Arm, InputError
-from ..constraints import Constraint
-from .base import Policy
+from ..constraints import VARIANTS, Constraint
+from .base import HORIZON_ADVICE, Policy
 from .baselines import CSETC, CSTS, CSUCB, FTUCB
 from .imed import CSIMED
 from .lucb import CSLUCB
@@ -39,11 +40,19 @@ class Recipe:
 
     def build(self, costs: Mapping[Arm, float], constraint: Constraint, *arguments: Any, **options: Any) -> Policy:
         """A new policy. `costs`, `constraint`, the other `arguments` and the `options` are those of `Policy`."""
-        if isinstance(constraint, Constraint) and not isinstance(constraint, self.policy_class.variants):
+        if isinstance(constraint, VARIANTS) and not isinstance(constraint, self.policy_class.variants):
             raise InputError(
                 f"policy {self.label!r} does not fit the {constraint.variant} variant; {policies_for(constraint)} do"
             )
-        return self.policy_class(costs, constraint, *arguments, **self.options | options)
+        own_options = self.copied_options() | options  # So that no run can change what the next is given.
+        return self.policy_class(costs, constraint, *arguments, **own_options)
+
+    def copied_options(self) -> dict[str, Any]:
+        """The options, sharing nothing that can be changed."""
+        try:
+            return deepcopy(self.options)
+        except TypeError as error:
+            raise InputError(f"each run of {self.label!r} needs its own copy of the options, but {error}") from None
 
 
 PolicyLike = str | type[Policy] | Recipe
@@ -72,17 +81,22 @@ def with_options(policy: PolicyLike, label: str, **options: Any) -> Recipe:
     Args:
         policy: A built-in name or a policy's class.
         label: Its name in results. A label seeds its runs, so a new label gives new luck.
-        **options: The policy's options.
+        **options: The policy's options. Each run gets its own copy of them.
 
     Returns:
         A recipe, which goes wherever a policy does.
     """
+    if "horizon" in options:
+        raise InputError(f"horizon is not an option. {HORIZON_ADVICE}")
+    for argument in ("costs", "constraint", "seed", "sigma"):
+        if argument in options:
+            raise InputError(f"{argument} is not an option: a policy is given it by the simulation, or by make_policy")
     recipe = as_recipe(policy)
     return Recipe(recipe.policy_class, str(label), recipe.options | options)
 
 
 def policies_for(constraint: Constraint) -> list[str]:
-    """The built-in policies that fit a constraint.
+    """The built-in policies that fit a constraint. Of your own constraints, only PE and PE-CS can honour any.
 
     Args:
         constraint: What is good enough.
@@ -90,4 +104,5 @@ def policies_for(constraint: Constraint) -> list[str]:
     Returns:
         Their names.
     """
-    return [name for name, policy in BUILT_IN.items() if isinstance(constraint, policy.variants)]
+    fitting = {name: policy for name, policy in BUILT_IN.items() if isinstance(constraint, policy.variants)}
+    return [name for name, policy in fitting.items() if set(constraint.changes()).isdisjoint(policy._ignored_hooks)]

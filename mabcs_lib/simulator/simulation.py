@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields, is_dataclass
 from itertools import product
 from typing import Any
 
@@ -89,7 +90,7 @@ def sweep(
     Returns:
         A row a run: `instance` (its key or position), `variant`, `alpha`, `reference` (as text), `threshold`,
         `cheapest_is_optimal`, `horizon` and `luck`, which is the same for problems that have the same random streams;
-        and then the columns of `Result.outcomes`.
+        and then the columns of `Result.outcomes`. The `variant` of a constraint of your own is its repr.
     """
     named = _named(instances)
     rules = _listed("constraints", constraints)
@@ -103,6 +104,7 @@ def sweep(
             keys.append(key)
             problems.append(Problem.checked(instance, constraint, length))
 
+    described = [_described(constraint) for constraint in rules]
     checkpoints: list[float] | None = None if over_time else []  # The usual ones, or only the horizon.
     results = run_all(_experiment(problems, policies, runs, seed, checkpoints, independent), n_jobs, progress)
 
@@ -115,7 +117,7 @@ def sweep(
     table = pd.concat(parts, ignore_index=True).astype({"final_arm": str})
     settings = {
         "instances": [{"key": key, **instance.to_dict()} for key, instance in named],
-        "constraints": [constraint.to_dict() for constraint in rules],
+        "constraints": described,
         "paired": paired,
         "independent": independent,
         "policies": results[0].policies,
@@ -135,6 +137,18 @@ def _named(instances: Instance | Sequence[Instance] | Mapping[Any, Instance]) ->
     return named
 
 
+def _described(constraint: Constraint) -> dict[str, Any]:
+    """A constraint's variant and arguments. A reader's own has its repr as its variant, to tell its settings apart."""
+    if not constraint.changes():
+        return constraint.to_dict()
+    shown = {field.name for field in fields(constraint) if field.repr} if is_dataclass(constraint) else None
+    if shown is None or not vars(constraint).keys() <= shown:
+        raise InputError(
+            f"in a sweep, the constraint {type(constraint).__name__} must be a dataclass whose settings are all fields"
+        )
+    return {**vars(constraint), "variant": repr(constraint)}
+
+
 def _rows(key: str | float, result: Result, over_time: bool, luck: str) -> pd.DataFrame:
     """One problem's part of a sweep: the columns that name the problem, beside the outcomes of its runs."""
     rows = result.outcomes
@@ -142,7 +156,7 @@ def _rows(key: str | float, result: Result, over_time: bool, luck: str) -> pd.Da
         rows = rows.drop(columns=REGRETS).merge(result.regret, on=["policy", "run"])
         rows["total_regret"] = rows[REGRETS].sum(axis=1)
     threshold, optimal, *_ = result.constraint.solve(result.instance)
-    settings = result.constraint.to_dict()
+    settings = _described(result.constraint)
     problem = dict(
         instance=key,
         variant=settings["variant"],

@@ -33,6 +33,8 @@ def save_results(results: Result | pd.DataFrame, path: str | Path) -> None:
     if isinstance(results, Result):
         table, about = _flattened(results)
     elif "mabcs" in getattr(results, "attrs", {}):
+        for constraint in json.loads(results.attrs["mabcs"])["constraints"]:
+            constraint_from_dict(constraint)  # Refuses one that could not be loaded again.
         table = results.copy()
         about = {"kind": "sweep", "mixed_keys": "instance" in table and table["instance"].dtype == object}
         if about["mixed_keys"]:  # Parquet takes one type a column.

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...checks import Arm, InputError, plain, real_number, unit_reward, whole_number
-from ...constraints import Constraint, SubsidizedBest
+from ...constraints import Constraint, KnownReference, SubsidizedBest
 from ...files.names import refuse_strangers, spelling, unmatched
 from ...files.origins import Live
 from ...instance import Instance
@@ -203,9 +203,10 @@ def policy_from_json(text: str, policy_class: type[Policy] | None = None) -> Rou
 def _as_table(evidence: Instance | pd.DataFrame, constraint: Constraint) -> pd.DataFrame:
     """Evidence as a table of `COLUMNS`, unless it is biased."""
     if isinstance(evidence, Instance) and evidence.trials is not None:
-        if getattr(constraint, "reference", None) not in evidence.names:
-            constraint = SubsidizedBest(0)  # Under this, a verdict looks at every arm.
-        verdict = decide(evidence, constraint)
+        if isinstance(constraint, KnownReference) and constraint.reference in evidence.names:
+            verdict = decide(evidence, KnownReference(constraint.reference, constraint.alpha))
+        else:
+            verdict = decide(evidence, SubsidizedBest(0))  # Under this, a verdict looks at every arm.
         if verdict.withheld:
             raise InputError(f"evidence is refused. {verdict.paragraphs[0]}")
         return evidence.to_frame().assign(trials=evidence.trials)

@@ -11,6 +11,7 @@ import numpy as np
 from ...checks import ROUNDING, plain
 from ...constraints import FixedThreshold, constraint_from_dict
 from ...policies.base import Policy
+from ...policies.pairwise import PE, schedule
 from ...policies.registry import BUILT_IN, is_built_in
 from .server import Server
 from .traffic import Delay, Traffic
@@ -104,8 +105,11 @@ def _restore_state(policy: Policy, saved: dict[str, Any]) -> None:
     derived = vars(policy).keys() - fresh.keys()  # These follow from the arguments, even if the text has them.
     for name in saved.keys() - derived - BLOCK:
         vars(policy)[name] = saved[name]
-    if missing := fresh.keys() - saved.keys() - {"doubt"}:  # In version 1, CS-IMED had no such option.
+    options = policy._option_owners.keys()  # An older release may not have kept one as an attribute.
+    if missing := fresh.keys() - saved.keys() - options:
         raise KeyError(*missing)
+    if isinstance(policy, PE) and policy.schedule == _rounds_before_0_6(policy):
+        policy.schedule = fresh.get("schedule", policy.schedule)
 
     # A reader's own class may mean other things by its parent's attributes, so only its counts are checked.
     limits = policy._state_limits() if is_built_in(type(policy)) else Policy._state_limits(policy)
@@ -114,6 +118,19 @@ def _restore_state(policy: Policy, saved: dict[str, Any]) -> None:
         if limit is not None and not is_unset:
             _check(name, saved[name], fresh[name], high=limit)
     _check_sums(policy, policy.reward_sums, policy.received)
+
+
+def _rounds_before_0_6(policy: PE) -> list[list[float]] | None:
+    """With σ < ½, those had too few samples. A subclass saved them with its state, and gets today's in their place."""
+    if policy.sigma is None or policy.sigma >= 0.5:
+        return None
+    noise = 2 * policy.sigma
+    rounds = []
+    for w in range(len(schedule(policy.horizon))):
+        log_term = math.log(policy.horizon / 4**w)
+        quota = math.ceil(noise**2 * 2 * log_term * 4**w)
+        rounds.append([quota, noise * math.sqrt(log_term / (2 * quota))])
+    return rounds
 
 
 def _restore_block(server: Server, saved: dict[str, Any]) -> None:

@@ -115,6 +115,7 @@ class Server:
     def _without_reference(self) -> int:
         """With no threshold to go by, judge the usable arms against the best of them, as CS-LUCB would."""
         policy = self.policy
+        policy.constraint.refuse_changes("a router whose reference is excluded before it has any reward")
         usable = np.flatnonzero(self._usable())
         low, high = all_intervals(policy.received[usable].astype(float), policy.means[usable].clip(0, 1), RISK)
         every_arm_a_gate = Terms(policy.constraint.factor, first_gate=0, fixed=0.0)

@@ -68,12 +68,28 @@ def next_arms(router, count):
     return arms
 
 
-@pytest.mark.parametrize("kind", ["subclass", "small sigma", "subclass, small sigma"])
-def test_a_policy_saved_in_the_middle_of_a_block_goes_on_as_it_did(kind):
-    router, sample = opened_mid_block(kind)
+def test_a_subclass_saved_in_the_middle_of_a_block_goes_on_as_it_did():
+    router, sample = opened_mid_block("subclass")
     assert json.loads(router.to_json()) == sample["saved"]
     assert not hasattr(router.policy, "block_left")
     assert next_arms(router, 600) == sample["next_arms"]
+
+
+@pytest.mark.parametrize("kind", ["small sigma", "subclass, small sigma"])
+def test_a_policy_saved_with_little_noise_ends_its_block_and_goes_on_with_todays_rounds(kind):
+    router, sample = opened_mid_block(kind)
+    state = sample["saved"]["state"]
+    rounds = [list(entry) for entry in mabcs.policies.schedule(router.horizon, router.sigma)]
+    assert router.schedule == rounds
+    assert json.loads(router.to_json())["state"] == state | ({"schedule": rounds} if "schedule" in state else {})
+    arms = next_arms(router, 600)
+    assert arms[: state["block_left"]] == sample["next_arms"][: state["block_left"]] and arms != sample["next_arms"]
+
+
+def test_a_schedule_that_a_subclass_changed_as_it_ran_is_kept():
+    router = new_policy(Counting, THREE_ARMS, NEAR_BEST, 1000, sigma=0.1)
+    router.policy.schedule = [[5, 0.5]]
+    assert mabcs.policy_from_json(router.to_json(), Counting).schedule == [[5, 0.5]]
 
 
 def test_a_subclass_of_cs_imed_saved_without_doubt_gets_the_default():
