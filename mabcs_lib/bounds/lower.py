@@ -1,5 +1,7 @@
 """Lower bounds on any consistent policy, per ln T: the paper's Theorems 3.1 and 3.3."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -66,14 +68,38 @@ def paper_lower_bound(instance: Instance, constraint: Constraint, sigma: float |
     Returns:
         The least pulls of each arm and their total regret, both per ln T.
     """
+    if sigma is None:
+        sigma = instance.sigma or 1
+    variance = real_number("sigma", sigma, low=1e-12) ** 2
+    return lower_bound(instance, constraint, partial(_least_pulls, variance=variance))
+
+
+def lower_bound(
+    instance: Instance, constraint: Constraint, least_pulls: Callable[[Instance, Constraint], np.ndarray]
+) -> PullBound:
+    """The bound that `least_pulls` gives, when it is shown arms of equal cost with the higher mean first.
+
+    An arm that costs as much as the optimal one then comes after it, and need not be refuted. So the bound does not
+    depend on the order in which the arms were listed.
+    """
+    constraint.refuse_changes("a bound")
+    names = instance.names
+    gates = range(len(names))[constraint.gates(names)]
+    # Of arms that are wholly alike, a gate comes first, and then they go by name.
+    order = sorted(range(len(names)), key=lambda arm: (-instance.means[arm], arm not in gates, names[arm]))
+    reordered_names = [names[arm] for arm in order]
+    # A new instance sorts by cost again, and equal costs keep this order.
+    reordered = Instance(instance.means[order], instance.costs[order], reordered_names, sigma=instance.sigma)
+    bound = pull_bound(reordered, constraint.solve(reordered), least_pulls(reordered, constraint))
+    return bound._replace(pulls=bound.pulls.loc[list(instance.names)])
+
+
+def _least_pulls(instance: Instance, constraint: Constraint, variance: float) -> np.ndarray:
     solution = constraint.solve(instance)
     optimal = solution.optimal
     gaps = solution.quality_gaps
     means = instance.means
     g = constraint.factor
-    if sigma is None:
-        sigma = instance.sigma or 1
-    variance = real_number("sigma", sigma, low=1e-12) ** 2
 
     def needed(gap: float | np.ndarray) -> np.ndarray:
         """2σ²/Δ²: the pulls, per ln T, that show a gap Δ."""
@@ -92,4 +118,4 @@ def paper_lower_bound(instance: Instance, constraint: Constraint, sigma: float |
             lead = means[best] - np.delete(means, best).max()
             if smallest_gap <= g * lead + SLACK:  # A fall of the best arm alone could make a cheaper arm feasible.
                 pulls[best] = max(pulls[best], g**2 * float(needed(smallest_gap)))
-    return pull_bound(instance, solution, pulls)
+    return pulls

@@ -12,7 +12,7 @@ from scipy.optimize import linprog, minimize_scalar
 
 from ..constraints import SLACK, Constraint, Solution
 from ..instance import Instance
-from .lower import PullBound, divergence, pull_bound, pulls_to_show
+from .lower import PullBound, divergence, lower_bound, pulls_to_show
 
 INSIDE = 1e-9  # Levels stay this far inside 0 and 1, where a divergence between coins is infinite.
 TOLERANCE = 1e-6
@@ -28,6 +28,10 @@ def tight_lower_bound(instance: Instance, constraint: Constraint) -> PullBound:
     Returns:
         The pulls of each arm in that allocation and their total regret, both per ln T.
     """
+    return lower_bound(instance, constraint, _least_pulls)
+
+
+def _least_pulls(instance: Instance, constraint: Constraint) -> np.ndarray:
     solution = constraint.solve(instance)
     optimal = solution.optimal
     means = instance.means
@@ -45,7 +49,7 @@ def tight_lower_bound(instance: Instance, constraint: Constraint) -> PullBound:
     least[optimal] = np.inf  # Its mean counts as known, as does that of any arm with unbounded pulls.
     pulls = _refute_cheaper_arms(instance, solution, g, gates, least)
     pulls[optimal] = 0
-    return pull_bound(instance, solution, pulls)
+    return pulls
 
 
 @dataclass(frozen=True)

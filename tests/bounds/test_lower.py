@@ -80,3 +80,23 @@ def test_ties_give_infinity_and_one_arm_gives_zero():
 def test_the_papers_bound_takes_the_instances_sigma():
     arms, constraint = gaussian(MOVIELENS, 0.5), mabcs.SubsidizedBest(0.1)
     assert paper_lower_bound(arms, constraint).regret == pytest.approx(12_995.1 / 4, abs=0.06)
+
+
+@pytest.mark.parametrize("bound", [paper_lower_bound, tight_lower_bound])
+@pytest.mark.parametrize("means", [[0.69, 0.9], [0.9, 0.69]])
+def test_an_arm_that_costs_as_much_as_the_optimal_one_need_not_be_refuted(bound, means):
+    assert bound(mabcs.Instance(means, [1, 1]), mabcs.FixedThreshold(0.7)).regret == 0
+
+
+@pytest.mark.parametrize("bound", [paper_lower_bound, tight_lower_bound])
+@pytest.mark.parametrize(
+    "constraint", [mabcs.SubsidizedBest(0.2), mabcs.KnownReference("b", 0.1), mabcs.KnownReference("c")], ids=str
+)
+@pytest.mark.parametrize("means", [[0.6, 0.81, 0.95, 0.8], [0.6, 0.7, 0.95, 0.8], [0.6, 0.9, 0.9, 0.8]])
+def test_no_lower_bound_depends_on_the_order_of_the_rows(bound, constraint, means):
+    costs, names = [0.05, 0.9, 0.9, 1], "abcd"
+    forwards = bound(mabcs.Instance(means, costs, names), constraint)
+    backwards = bound(mabcs.Instance(means[::-1], costs[::-1], names[::-1]), constraint)
+    assert forwards.regret == backwards.regret > 0
+    assert forwards.pulls.to_dict() == backwards.pulls.to_dict()
+    assert ("".join(forwards.pulls.index), "".join(backwards.pulls.index)) == ("abcd", "acbd")
