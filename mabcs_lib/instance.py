@@ -1,6 +1,6 @@
 """A bandit instance: named arms with known costs and a law for their rewards."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -12,6 +12,7 @@ from .alignment import aligned
 from .checks import Arm, InputError, by_cost, real_number, shown, whole_number
 from .files import tables
 from .files.origins import LOST, STATED, Origin
+from .frozen import Frozen, lock
 
 ARGUMENTS = ("names", "means", "costs", "sigma", "trials")  # The arguments that are also attributes.
 
@@ -25,12 +26,12 @@ class Law(NamedTuple):
     widest: int  # The most values in one arm.
 
 
-class Instance:
+class Instance(Frozen):
     """Arms, given in any order and kept cheapest first.
 
-    Rewards are coin flips, unless there is a `sigma`; `from_distributions` takes any other finite law. pandas Series
-    that have the same labels are matched by label. Each argument is also an attribute, in cost order. The arrays
-    are read-only: to change one, make a new instance.
+    Rewards are coin flips, unless there is a `sigma`; `from_distributions` takes any other finite law. Dicts and
+    pandas Series are matched by their labels. Each argument is also an attribute, in cost order. An instance cannot be
+    changed: make a new one.
 
     Args:
         means: Each arm's mean reward, from 0 to 1.
@@ -39,6 +40,14 @@ class Instance:
         sigma: The standard deviation of Gaussian rewards.
         trials: The number of observations behind each mean, if they were measured.
     """
+
+    names: tuple[Arm, ...]
+    means: np.ndarray
+    costs: np.ndarray
+    sigma: float | None
+    trials: np.ndarray | None
+    distributions: tuple[np.ndarray, ...]  # For each arm, its rewards above their probabilities, unless it has a sigma.
+    origin: Origin  # How its rewards came about. More is known if it was read from a log or a sheet.
 
     def __init__(
         self,
@@ -52,28 +61,31 @@ class Instance:
         _distributions: Sequence[np.ndarray] | None = None,
         _origin: Origin = STATED,
     ) -> None:
-        names, means, costs, trials = aligned(names, means, costs, trials)  # As lists in one order.
-        self.names, self.costs, order = by_cost(range(len(means)) if names is None else names, costs)
+        names, means, costs, trials = aligned(names, means=means, costs=costs, trials=trials)  # Lists, in one order.
+        arms, sorted_costs, order = by_cost(range(len(means)) if names is None else names, costs)
 
         def cheapest_first(argument: str, entries: Sequence[Any]) -> list[tuple[Arm, Any]]:
             """Each arm's name, with its entry of an argument."""
-            _check_length(argument, entries, len(self.names))
-            return [(arm, entries[position]) for arm, position in zip(self.names, order, strict=True)]
+            _check_length(argument, entries, len(arms))
+            return [(arm, entries[position]) for arm, position in zip(arms, order, strict=True)]
 
-        self.means = np.array([_mean(arm, mean) for arm, mean in cheapest_first("means", means)])
-        self.sigma = None if sigma is None else real_number("sigma", sigma, low=1e-12)
-        self.trials: np.ndarray | None = None
+        sorted_means = np.array([_mean(arm, mean) for arm, mean in cheapest_first("means", means)])
+        sorted_trials = None
         if trials is not None:
-            self.trials = np.array([_trials(arm, count) for arm, count in cheapest_first("trials", trials)])
-        # For each arm, a row of rewards above a row of their probabilities. They hold unless `sigma` is set.
+            sorted_trials = np.array([_trials(arm, count) for arm, count in cheapest_first("trials", trials)])
         if _distributions is None:
-            self.distributions = [np.array([[1, 0], [mean, 1 - mean]]) for mean in self.means]
+            distributions = tuple(np.array([[1, 0], [mean, 1 - mean]]) for mean in sorted_means)  # Coin flips.
         else:
-            self.distributions = [rows for _, rows in cheapest_first("values", _distributions)]
-        self.origin = _origin  # How its rewards came about. More is known if it was read from a log or a sheet.
-        for array in (self.means, self.costs, self.trials, *self.distributions):
-            if array is not None:
-                array.flags.writeable = False  # A change to one would not reach the others.
+            distributions = tuple(rows for _, rows in cheapest_first("values", _distributions))
+        self._keep(
+            names=arms,
+            means=sorted_means,
+            costs=sorted_costs,
+            sigma=None if sigma is None else real_number("sigma", sigma, low=1e-12),
+            trials=sorted_trials,
+            distributions=distributions,
+            origin=_origin,
+        )
 
     @classmethod
     def from_distributions(
@@ -97,10 +109,15 @@ class Instance:
         Returns:
             The instance.
         """
-        names, chances, costs, trials = aligned(names, list(probabilities), costs, trials)
-        rewards = list(values)
-        is_one_list_for_all = not rewards or np.ndim(rewards[0]) == 0
-        if is_one_list_for_all:
+        if not isinstance(values, Mapping | pd.Series):
+            values = list(values)  # It is read twice.
+        _, rewards = aligned(None, values=values)
+        if rewards and np.ndim(rewards[0]) > 0:  # A list for each arm.
+            names, rewards, chances, costs, trials = aligned(
+                names, values=values, probabilities=probabilities, costs=costs, trials=trials
+            )
+        else:
+            names, chances, costs, trials = aligned(names, probabilities=probabilities, costs=costs, trials=trials)
             rewards = [rewards] * len(chances)
         arms = range(len(chances)) if names is None else names
         _check_length("values", rewards, len(arms))
@@ -144,7 +161,9 @@ class Instance:
             cumulative.append(sums / sums[-1])  # So that it ends at exactly 1.
             starts.append(starts[-1] + len(rewards))
         widest = max(len(rewards) for rewards in values)
-        return Law(np.concatenate(values), np.concatenate(cumulative), np.array(starts), widest)
+        law = Law(np.concatenate(values), np.concatenate(cumulative), np.array(starts), widest)
+        lock(law)
+        return law
 
     @cached_property
     def is_binary(self) -> bool:

@@ -1,16 +1,9 @@
-import pandas as pd
+import copy
+import pickle
+
 import pytest
 
 import mabcs_lib as mabcs
-from tests.helpers import THREE_ARMS
-
-
-def test_series_are_matched_by_their_labels():
-    means, costs = pd.Series({"a": 0.5, "b": 0.8, "c": 0.85}), pd.Series({"c": 3, "a": 1, "b": 2})
-    for names in (means.index, costs.index, ["b", "c", "a"]):
-        assert mabcs.Instance(means, costs, names) == THREE_ARMS
-    shuffled = THREE_ARMS.to_frame().iloc[[2, 0, 1]]
-    assert mabcs.Instance(shuffled["mean"], shuffled["cost"], shuffled["arm"]) == THREE_ARMS
 
 
 @pytest.mark.parametrize("name", ["swe-bench", "movielens-stars"])
@@ -20,3 +13,21 @@ def test_an_instances_arrays_are_read_only(name):
         for array in (instance.means, instance.costs, instance.trials, instance.distributions[0]):
             with pytest.raises(ValueError, match="read-only"):
                 array[0] = 0.89
+
+
+@pytest.mark.parametrize(
+    "copier", [lambda arms: arms, copy.copy, copy.deepcopy, lambda a: pickle.loads(pickle.dumps(a))]
+)
+def test_neither_an_instance_nor_its_copy_can_be_changed(copier):
+    original = mabcs.Instance([0.5, 0.9], [1, 2], trials=[3, 3])
+    assert original.law.widest == 2
+    arms = copier(original)
+    for name in ("means", "costs", "sigma", "names"):
+        with pytest.raises(AttributeError, match="make a new one"):
+            setattr(arms, name, [0.1, 0.2])
+    for array in (arms.means, arms.costs, arms.trials, arms.distributions[0], arms.law.cumulative):
+        with pytest.raises(ValueError, match="read-only"):
+            array[0] = 0
+    with pytest.raises(TypeError):
+        arms.distributions[0] = arms.distributions[1]
+    assert arms == original

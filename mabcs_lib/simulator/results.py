@@ -1,7 +1,7 @@
 """What a simulation returns, as tidy tables."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from copy import deepcopy
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..checks import whole_number
 from ..constraints import Constraint, KnownReference
+from ..frozen import Frozen
 from ..instance import Instance
 from .summaries import YARDSTICKS, summarize
 
@@ -42,33 +43,59 @@ class Problem(NamedTuple):
         return (self.constraint.solve(self.instance).regret_per_pull[:, None] * pulls).sum(axis=2)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Frozen):
     """What `simulate` returns. Read it through `regret`, `final`, `pulls`, `outcomes` and `summary`.
+
+    It cannot be changed. Each table is made when you ask for it, and is yours: keep it in a variable to change it.
 
     Attributes:
         instance: The arms.
         constraint: What was good enough.
         horizon: The pulls in a run.
         seed: The seed of all the runs.
-        policies: Each one's label, name and options.
         checkpoints: The times at which regret was kept.
         curves: Regret, by policy, run, kind (cost, then quality) and checkpoint.
         counts: Pulls, by policy, run and arm.
         final_arms: The position of the arm most pulled in the last tenth, by policy and run.
-        versions: Those of this library, NumPy and Numba that ran it. It is empty if its file does not say.
     """
 
     instance: Instance
     constraint: Constraint
     horizon: int
     seed: int
-    policies: list[dict[str, Any]]
     checkpoints: np.ndarray
     curves: np.ndarray
     counts: np.ndarray
     final_arms: np.ndarray
-    versions: dict[str, str] = field(default_factory=VERSIONS.copy)
+    _policies: list[dict[str, Any]]
+    _versions: dict[str, str]
+
+    def __init__(
+        self,
+        instance: Instance,
+        constraint: Constraint,
+        horizon: int,
+        seed: int,
+        policies: list[dict[str, Any]],
+        checkpoints: np.ndarray,
+        curves: np.ndarray,
+        counts: np.ndarray,
+        final_arms: np.ndarray,
+        versions: dict[str, str] = VERSIONS,
+    ) -> None:
+        self._keep(instance=instance, constraint=constraint, horizon=horizon, seed=seed)
+        self._keep(checkpoints=checkpoints, curves=curves, counts=counts, final_arms=final_arms)
+        self._keep(_policies=deepcopy(policies), _versions=dict(versions))
+
+    @property
+    def policies(self) -> list[dict[str, Any]]:
+        """Each one's label, name and options."""
+        return deepcopy(self._policies)
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """Those of this library, NumPy and Numba that ran it. It is empty if its file does not say."""
+        return dict(self._versions)
 
     @property
     def problem(self) -> Problem:
@@ -77,29 +104,29 @@ class Result:
 
     def _blank_table(self, **inner: Iterable[Any]) -> pd.DataFrame:
         """A row for each policy and run, and within a run for each value of an inner column such as `t`."""
-        labels = [policy["label"] for policy in self.policies]
+        labels = [policy["label"] for policy in self._policies]
         runs = range(self.counts.shape[1])
         rows = pd.MultiIndex.from_product([labels, runs, *inner.values()], names=["policy", "run", *inner])
         return rows.to_frame(index=False)
 
-    @cached_property
+    @property
     def regret(self) -> pd.DataFrame:
         """policy, run, t, cost_regret and quality_regret, at the checkpoints."""
         cost = self.curves[:, :, 0].ravel()
         quality = self.curves[:, :, 1].ravel()
         return self._blank_table(t=self.checkpoints).assign(cost_regret=cost, quality_regret=quality)
 
-    @cached_property
+    @property
     def final(self) -> pd.DataFrame:
         """policy, run, cost_regret and quality_regret, at the horizon."""
         return self.outcomes[["policy", "run", *REGRETS]]
 
-    @cached_property
+    @property
     def pulls(self) -> pd.DataFrame:
         """policy, run, arm and pulls, with a row for every arm."""
         return self._blank_table(arm=self.instance.names).assign(pulls=self.counts.ravel())
 
-    @cached_property
+    @property
     def outcomes(self) -> pd.DataFrame:
         """`final`, and: total_regret; the run's spend and its expected reward; final_arm, the arm most pulled in the
         last tenth of the run; and wrong_arm, whether pulling that arm adds regret."""
@@ -141,5 +168,5 @@ class Result:
         return summarize(self.outcomes)
 
     def __repr__(self) -> str:
-        labels = [policy["label"] for policy in self.policies]
+        labels = [policy["label"] for policy in self._policies]
         return f"<Result of {labels}: {self.counts.shape[1]} runs of {self.horizon:,} pulls, {self.constraint}>"

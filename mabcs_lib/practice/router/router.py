@@ -1,9 +1,10 @@
 """A policy on live traffic: new, started from evidence, or restored from JSON. Notebook 15 shows it at work."""
 
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from functools import partial
 from threading import RLock
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -31,7 +32,7 @@ Z = 1.96  # Standard errors on either side of a 95% interval.
 class Router:
     """What `make_policy` returns: a policy that serves requests one at a time. Threads may share it.
 
-    It shows its policy's attributes, such as `arms`, `sent` and `means`, as its own.
+    It shows its policy's attributes, such as `arms`, `sent` and `means`, as its own. They are read-only.
 
     Attributes:
         policy (Policy): The policy that it wraps.
@@ -42,16 +43,28 @@ class Router:
     _lock: RLock
 
     def __init__(self, server: Server) -> None:
-        vars(self).update(policy=server.policy, _server=server, _lock=RLock())  # Any other attribute is the policy's.
+        vars(self).update(policy=server.policy, _server=server, _lock=RLock())  # Past `__setattr__`, which refuses.
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self.policy, name)
+        value = getattr(self.policy, name)
+        if isinstance(value, np.ndarray):
+            value = value.view()
+            value.flags.writeable = False
+        elif isinstance(value, list | dict):
+            with self._lock:
+                value = deepcopy(value)
+        return value
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        setattr(self.policy, name, value)
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(
+            f"a router's {name} cannot be changed. Make a new router that knows what this one does, with "
+            "make_policy(..., evidence=router.evidence())"
+        )
 
-    def __reduce__(self) -> tuple:
-        return Router, (self._server,)  # A lock cannot be copied.
+    def __reduce__(self) -> tuple[type["Router"], tuple[Server]]:
+        """For copies and pickles. The state is copied under the lock, so that no other thread is in mid-update."""
+        with self._lock:
+            return Router, (deepcopy(self._server),)
 
     def select(self, exclude: Arm | Iterable[Arm] | None = None) -> Arm:
         """Choose an arm for one request. Earlier pulls need not have been answered.
@@ -111,37 +124,39 @@ class Router:
         Returns:
             The verdict. It has a caveat while pulls are unanswered.
         """
-        if self.sigma is not None:
+        policy = self.policy
+        if policy.sigma is not None:
             raise ValueError("a verdict needs rewards in [0, 1], not Gaussian arms")
         if delta is None:
-            delta = self.delta if isinstance(self.policy, CSLUCB) else RISK
+            delta = policy.delta if isinstance(policy, CSLUCB) else RISK
         with self._lock:
-            trials, means = self.received.copy(), self.means
-            pulls = np.maximum(self.sent, trials)
+            trials, means = policy.received.copy(), policy.means
+            pulls = np.maximum(policy.sent, trials)
             longest_wait = self._server.traffic.delay.longest_wait
         # Loaded trials say nothing of the share of pulls that is answered.
-        at_start = [self._server.loaded.get(arm, NOT_LOADED)[0] for arm in self.arms]
+        at_start = [self._server.loaded.get(arm, NOT_LOADED)[0] for arm in policy.arms]
         origin = Live(
             pulls=pulls - at_start, unanswered=pulls - trials, longest_wait=longest_wait, has_evidence=any(at_start)
         )
         draws = partial(beta_draws, trials, means)
-        return Verdict(find(self.arms, self.costs, trials, means, self.constraint, delta, draws, origin))
+        return Verdict(find(policy.arms, policy.costs.copy(), trials, means, policy.constraint, delta, draws, origin))
 
     def to_frame(self) -> pd.DataFrame:
         """Each arm's pulls, rewards, mean, status and 95% interval (Wilson's). Only `decide` is safe to stop on."""
+        policy = self.policy
         with self._lock:
-            table = pd.DataFrame({"arm": self.arms}).assign(cost=self.costs, pulls=self.sent, rewards=self.received)
-            sums = self.reward_sums.copy()
+            table = pd.DataFrame(dict(arm=policy.arms, cost=policy.costs, pulls=policy.sent, rewards=policy.received))
+            sums = policy.reward_sums.copy()
             silent = self._server.traffic.silent
-            status = ["silent" if arm in silent else word for arm, word in enumerate(self.statuses())]
+            status = ["silent" if arm in silent else word for arm, word in enumerate(policy.statuses())]
         count = table["rewards"].replace(0, np.nan)
         mean = sums / count
-        if self.sigma is None:
+        if policy.sigma is None:
             centre = (sums + Z**2 / 2) / (count + Z**2)
             radius = Z * np.sqrt(sums * (1 - mean) + Z**2 / 4) / (count + Z**2)
         else:
             centre = mean
-            radius = Z * self.sigma / np.sqrt(count)
+            radius = Z * policy.sigma / np.sqrt(count)
         return table.assign(mean=mean, low=centre - radius, high=centre + radius, status=status)
 
     def to_json(self) -> str:

@@ -39,8 +39,7 @@ def test_a_bad_update_is_refused_and_changes_nothing(name, constraint):
 
 
 def test_a_router_shows_its_policys_attributes_and_can_be_copied():
-    router = new_policy("cs-imed", THREE_ARMS, NEAR_BEST, 100)
-    router.doubt = 2
+    router = new_policy("cs-imed", THREE_ARMS, NEAR_BEST, 100, doubt=2)
     assert isinstance(router.policy, CSIMED) and (router.policy.doubt, router.arms) == (2, ("a", "b", "c"))
     assert not {"select", "update", "decide", "to_json"} & set(dir(router.policy))
     for twin in (copy.deepcopy(router), pickle.loads(pickle.dumps(router))):
@@ -165,3 +164,32 @@ def test_sixteen_threads_share_a_router(name):
         sys.setswitchinterval(usual)
     assert policy.sent.sum() == policy.received.sum() == 24_000
     assert policy.sent[0] < 1200  # One thread gives pe-cs 280 or 942 pulls of it.
+
+
+@pytest.mark.parametrize(("name", "value"), [("delta", 1e-6), ("constraint", mabcs.SubsidizedBest(0.5)), ("new", 1)])
+def test_a_routers_settings_cannot_be_changed(name, value):
+    router = mabcs.make_policy("cs-lucb", COSTS, BEST, delta=0.1)
+    before = router.to_json()
+    with pytest.raises(AttributeError, match=f"{name} cannot be changed.*evidence="):
+        setattr(router, name, value)
+    for array in (router.costs, router.sent, router.reward_sums):
+        with pytest.raises(ValueError, match="read-only"):
+            array[0] = 9
+    router.options["delta"] = router.offered_costs["small"] = 0.5
+    assert router.to_json() == before
+
+
+def test_a_copy_made_while_other_threads_serve_has_counts_that_agree():
+    router = mabcs.make_policy("pe-cs", COSTS, BEST, 10**9)
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(2) as pool:
+            serving = [pool.submit(lambda: [router.update(router.select(), 1) for _ in range(20_000)]) for _ in "ab"]
+            twins = [copier(router) for copier in [copy.deepcopy, copy.copy] * 50]
+            [future.result() for future in serving]
+    finally:
+        sys.setswitchinterval(usual)
+    assert len({twin.sent.sum() for twin in twins}) > 1
+    for twin in twins:
+        assert (twin.reward_sums == twin.received).all() and twin.sent.sum() == twin._server.traffic.clock
