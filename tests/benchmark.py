@@ -125,6 +125,18 @@ def decide():
             yield {"of": source, "arms": arms, "tasks": tasks, "certain, ms": 1e3 * certain, "text, ms": 1e3 * printed}
 
 
+def intervals():
+    """`intervals` at every checkpoint of 25 runs of four policies, and on one group of 200,000 runs."""
+    policies = ["pe-cs", "cs-ucb", "cs-etc", "cs-imed"]
+    result = mabcs.simulate(GENRES, NEAR_BEST, policies, HORIZON, n_jobs=1, progress=False)
+    many = pd.DataFrame({"policy": "one", "run": range(200_000)})
+    many["cost_regret"] = np.random.default_rng(0).lognormal(size=len(many))
+    cases = {"a result's regret": (result.regret, ["policy", "t"], 11), "200,000 runs": (many, "policy", 3)}
+    for name, (table, by, repeats) in cases.items():
+        work = partial(mabcs.intervals, table, "cost_regret", by)
+        yield {"of": name, "ms": 1e3 * seconds(work, repeats), "peak MB": peak_megabytes(work)}
+
+
 def scaling():
     """Time and peak traced memory at ten times the usual size, over those of 20 arms and 5e6 pulls."""
     wide = mabcs.Instance(np.tile(GENRES.means, 10) - np.repeat(np.arange(10), 20) / 200, np.tile(GENRES.costs, 10))
@@ -228,7 +240,7 @@ def own_rule():
     yield {"as": "the paper's scale", "s": seconds(whole, 1, time.perf_counter)}
 
 
-MAIN = [simulation, live, load_log, decide]  # Each takes seconds.
+MAIN = [simulation, live, load_log, decide, intervals]  # Each takes seconds.
 LONG = [scaling, own_rule, ratings, huge_logs]  # Each takes minutes.
 
 

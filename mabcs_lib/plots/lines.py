@@ -25,7 +25,7 @@ def _band_note(table: pd.DataFrame) -> str:
     """What the legend says of the bands."""
     if "run" not in table:
         return ""
-    return f"mean of {table['run'].nunique()} runs, with its 95% bootstrap interval"
+    return f"mean of {table['run'].nunique()} runs, with its approximate 95% interval"
 
 
 def _draw_lines(ax: Axes, summary: pd.DataFrame, x: str, y: str, looks: dict[str, Look]) -> None:
@@ -47,8 +47,8 @@ def regret_over_time(regret: pd.DataFrame, title: str = "") -> Figure:
         title: The figure's title.
 
     Returns:
-        A figure of four panels: the means with their 95% bands above, and the worst runs below. Both axes are
-        logarithmic, so regret that grows in proportion to time is a straight, rising line.
+        A figure of four panels: the means with their approximate 95% bands above, and the worst runs below. Both axes
+        are logarithmic, so regret that grows in proportion to time is a straight, rising line.
     """
     figure, axes = panels(2, 2, 6, title, sharex=True, sharey="col")
     looks = line_looks(regret["policy"])
@@ -84,7 +84,7 @@ def curves(
     limits: pd.DataFrame | None = None,
     by: str | None = None,
 ) -> Figure:
-    """Each policy's mean of one column against another, with its 95% band.
+    """Each policy's mean of one column against another, with its approximate 95% band.
 
     Args:
         table: A sweep, or any table with the columns policy, `x` and `y`.

@@ -5,6 +5,7 @@ import pandas as pd
 
 from ..checks import one_or_many, real_number, whole_number
 from .pooling import PROBLEM, comparable, distinct_runs, present, refuse_shared_luck
+from .uncertainty import bootstrap_t, interval_of_mean
 
 YARDSTICKS = ["always cheapest", "always best", "always reference"]
 SHARED = "shared"  # A sweep's `luck` is its seed, a slash, and then this or the cell's number.
@@ -39,7 +40,10 @@ def intervals(
     resamples: int = 1000,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """The mean of each group of runs, with its percentile bootstrap interval.
+    """The mean of each group of runs, with an approximate confidence interval.
+
+    The interval is a bootstrap-t, or Clopper and Pearson's for a column of booleans such as "wrong_arm". No interval
+    can allow for a disaster that no run has met, so look at the worst run too. For one run, both ends are NaN.
 
     Args:
         table: Runs: a sweep, or a result's `final`, `outcomes` or `regret`.
@@ -50,27 +54,22 @@ def intervals(
         seed: The seed of the resampling.
 
     Returns:
-        A row a group, with the columns of `by`, and mean, low, high, worst (the largest value) and runs.
+        A row a group, with the columns of `by`, and mean, low, high, worst (the largest value) and runs (those
+        that have a value).
     """
     keys = one_or_many(by)
     resamples = whole_number("resamples", resamples)
-    tail = (1 - real_number("confidence", confidence, 0, 1)) / 2
+    confidence = real_number("confidence", confidence, 0, 1)
     refuse_shared_luck(table, keys)
     groups = comparable(table, keys).groupby(by, sort=False, dropna=False)[value]
-    low, high = np.transpose(groups.apply(_bootstrap, tail, resamples, seed).to_list())
-    return groups.agg(["mean"]).assign(low=low, high=high, worst=groups.max(), runs=groups.size()).reset_index()
+    ends = [interval_of_mean(_known(values), confidence, resamples, seed) for _, values in groups]
+    low, high = np.reshape(ends, (-1, 2)).T
+    return groups.agg(["mean"]).assign(low=low, high=high, worst=groups.max(), runs=groups.count()).reset_index()
 
 
-def _bootstrap(values: pd.Series, tail: float = 0.025, resamples: int = 1000, seed: int = 0) -> np.ndarray:
-    """The two ends of an interval for the mean, which leaves out a share `tail` of the resampled means on each side."""
-    # Every group gets the same stream, so a band is smooth in time and does not depend on the other groups.
-    rng = np.random.default_rng(seed)
-    batch = max(1, 10**6 // len(values))  # Draw about a million values at a time, to bound the memory.
-    means: list[float] = []
-    for left in range(resamples, 0, -batch):
-        resampled = rng.choice(values, size=(min(batch, left), len(values)))
-        means.extend(resampled.mean(axis=1))
-    return np.quantile(means, [tail, 1 - tail])
+def _known(values: pd.Series) -> np.ndarray:
+    """The values that are not missing. Booleans that stood beside a missing one get their type back."""
+    return values.dropna().infer_objects().to_numpy()
 
 
 def side_by_side(table: pd.DataFrame, by: str) -> pd.DataFrame:
@@ -106,21 +105,35 @@ def head_to_head(table: pd.DataFrame, ours: str) -> pd.DataFrame:
 
     Returns:
         A row for each other policy. The columns are the ratio's geometric_mean, least and greatest value; loses, the
-        share of instances on which `ours` has more regret; and low and high, a 95% interval for the geometric mean
-        from resampling the instances.
+        share of instances on which `ours` has more regret; low and high, an approximate 95% interval for the geometric
+        mean, which needs two instances; and left_out, the number of instances that have no ratio, because one of the
+        two policies has no regret there or was not run. Where both were run, those still count in `loses`.
     """
     means = regret_by_problem(table)
     refuse_shared_luck(table, ["policy"])
     if ours not in means:
         raise ValueError(f"ours must be one of the table's policies, {list(means)}: {ours!r}")
-    ratios = means.drop(columns=ours).div(means[ours], axis=0)
-    with np.errstate(divide="ignore", invalid="ignore"):  # A policy may have no regret at all.
-        logs = np.log(ratios)
-        ends = logs.apply(lambda column: _bootstrap(column.dropna()) if column.count() else [np.nan] * 2)
-        summary = np.exp(logs.mean()).to_frame("geometric_mean")
-    low, high = np.exp(ends.to_numpy())
-    loses = (ratios < 1).sum() / ratios.count()
-    return summary.assign(least=ratios.min(), greatest=ratios.max(), loses=loses, low=low, high=high)
+    rows = {rival: _duel(means[rival], means[ours]) for rival in means if rival != ours}
+    columns = ["geometric_mean", "least", "greatest", "loses", "low", "high", "left_out"]
+    return pd.DataFrame.from_dict(rows, orient="index", columns=columns).rename_axis("policy")
+
+
+def _duel(theirs: pd.Series, ours: pd.Series) -> dict[str, float]:
+    """A row of `head_to_head`, from two policies' mean regret on each problem."""
+    both_ran = theirs.notna() & ours.notna()
+    has_ratio = (theirs > 0) & (ours > 0)
+    ratios = theirs[has_ratio] / ours[has_ratio]
+    logs = np.log(ratios)
+    low, high = bootstrap_t(logs.to_numpy())
+    return {
+        "geometric_mean": np.exp(logs.mean()),
+        "least": ratios.min(),
+        "greatest": ratios.max(),
+        "loses": (ours > theirs)[both_ran].mean(),
+        "low": np.exp(low),
+        "high": np.exp(high),
+        "left_out": (~has_ratio).sum(),
+    }
 
 
 def savings(table: pd.DataFrame, against: str = "always best") -> pd.DataFrame:

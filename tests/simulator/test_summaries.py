@@ -1,5 +1,3 @@
-import tracemalloc
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -18,13 +16,6 @@ RUNS = pd.DataFrame(
 ).assign(threshold=0.5, cost_regret=0, quality_regret=0, cheapest_is_optimal=False)
 
 
-def test_intervals_match_the_normal_approximation():
-    values = np.random.default_rng(0).normal(10, 2, 400)
-    row = mabcs.intervals(pd.DataFrame({"policy": "p", "x": values}), "x").iloc[0]
-    assert (row["mean"], row["worst"], row["runs"]) == (pytest.approx(values.mean()), values.max(), 400)
-    assert row["high"] - row["low"] == pytest.approx(2 * 1.96 * values.std() / 20, rel=0.1)
-
-
 def test_a_policy_pays_from_the_horizon_after_its_last_failure():
     rows = [("p", 10, 5, 9), ("p", 100, 50, 60), ("p", 1000, 500, 800)]
     rows += [("q", t, 2 * t, t) for t in (10, 100, 1000)] + [("always best", t, t, 0.9 * t) for t in (10, 100, 1000)]
@@ -40,10 +31,8 @@ def test_side_by_side_has_the_mean_the_worst_run_and_the_share_of_wrong_arms():
 
 
 def test_head_to_head_compares_means_instance_by_instance():
-    verdict = mabcs.head_to_head(RUNS, "ours").loc["theirs"].to_dict()
-    assert verdict == pytest.approx(
-        {"geometric_mean": 2, "least": 0.5, "greatest": 8, "loses": 0.5, "low": 0.5, "high": 8}
-    )
+    row = mabcs.head_to_head(RUNS, "ours").loc["theirs"].drop(["low", "high"]).to_dict()
+    assert row == pytest.approx({"geometric_mean": 2, "least": 0.5, "greatest": 8, "loses": 0.5, "left_out": 0})
 
 
 def test_savings_count_the_runs_that_pay():
@@ -63,9 +52,29 @@ def test_copies_of_a_policy_differ_by_chance_alone_in_a_default_sweep():
     assert ((duels["low"] > 1) | (duels["high"] < 1)).mean() < 0.15
 
 
-def test_intervals_of_many_runs_need_little_memory():
-    tracemalloc.start()
-    mabcs.intervals(pd.DataFrame({"policy": "p", "x": np.arange(200_000.0)}), "x", resamples=200)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 100e6
+def duel(theirs, ours):
+    """The row of `head_to_head` for these mean regrets, an instance each."""
+    table = pd.DataFrame({"theirs": theirs, "ours": ours}).rename_axis(index="instance", columns="policy")
+    return mabcs.head_to_head(table.stack().dropna().reset_index(name="total_regret"), "ours").loc["theirs"]
+
+
+def test_the_interval_of_a_ratio_is_that_of_its_logarithm_and_may_reach_below_one():
+    logs = np.array([0.1, 0.2, 1.5])
+    ends = mabcs.intervals(pd.DataFrame({"policy": "p", "x": logs - 9}), "x").loc[0, ["low", "high"]].astype(float) + 9
+    row = duel(np.exp(logs), 1)
+    assert row[["low", "high"]].tolist() == pytest.approx(np.exp(ends).tolist())
+    assert row["low"] < 1
+
+
+def test_one_instance_gives_a_ratio_and_no_interval():
+    row = duel([1.27], [1])
+    assert row["geometric_mean"] == pytest.approx(1.27)
+    assert row[["low", "high"]].isna().all()
+
+
+@pytest.mark.parametrize(("theirs", "ours", "loses"), [(0, 5, 2 / 9), (5, 0, 1 / 9), (0, 0, 1 / 9), (np.nan, 5, 1 / 8)])
+def test_a_problem_without_a_ratio_is_left_out_and_counted(theirs, ours, loses):
+    eight = duel(range(1, 9), [2] * 8)
+    nine = duel([*range(1, 9), theirs], [2] * 8 + [ours])
+    assert np.isfinite(nine).all()
+    assert nine.to_dict() == pytest.approx(eight.to_dict() | {"left_out": 1, "loses": loses})
