@@ -114,7 +114,7 @@ def pulls_by_arm(pulls: pd.DataFrame, title: str = "", xlabel: str = "mean pulls
         ax.plot(rows["pulls"], rows["arm"].map(names.index), **marks[name])
     arm_rows(ax, names, xlabel)
     log_axis(ax, "x", means["pulls"])
-    legend(figure, line_keys(marks), f"mean of {pulls['run'].nunique()} runs" if "run" in pulls else None)
+    legend(figure, line_keys(marks), f"mean of {pulls['run'].nunique()} runs" if "run" in pulls else "")
     return with_table(figure, means)
 
 

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.typing import LineStyleType
 
-from ..checks import one_or_many
+from ..checks import one_or_many, real_number
 from ..simulator.results import REGRETS
 from ..simulator.summaries import intervals
 from .colours import DASHES, Look, line_keys, line_looks
@@ -18,6 +18,7 @@ from .labels import label, literal
 from .style import legend, log_axis, panels, with_table
 
 SPAN = 1000  # Regret over time is drawn from a thousandth of the horizon on.
+WIDTHS = (2.5, 50)  # The least and the most inches that its four panels can be given.
 BOUND_DASHES: list[LineStyleType] = [(0, (7, 2)), "-.", ":"]  # Long dashes, dashes with dots, and dots.
 
 
@@ -39,16 +40,17 @@ def _draw_lines(ax: Axes, summary: pd.DataFrame, x: str, y: str, looks: dict[str
             ax.fill_between(line[x], line["low"], line["high"], color=looks[name]["color"], alpha=0.2, lw=0)
 
 
-def regret_over_time(regret: pd.DataFrame, title: str = "") -> Figure:
+def regret_over_time(regret: pd.DataFrame, title: str = "", width: float | None = None) -> Figure:
     """Cost and quality regret against time.
 
     Args:
         regret: A result's `regret`.
         title: The figure's title.
+        width: The figure's width in inches, such as 3.3 for a journal's column. By default it fills a notebook.
 
     Returns:
-        A figure of four panels: the means with their approximate 95% bands above, and the worst runs below. Both axes
-        are logarithmic, so regret that grows in proportion to time is a straight, rising line.
+        A figure of four panels: the means with their approximate 95% bands above, and the worst run at each time below.
+        Both axes are logarithmic, so regret that grows in proportion to time is a straight, rising line.
     """
     figure, axes = panels(2, 2, 6, title, sharex=True, sharey="col")
     looks = line_looks(regret["policy"])
@@ -58,11 +60,18 @@ def regret_over_time(regret: pd.DataFrame, title: str = "") -> Figure:
         summary = intervals(shown, kind, ["policy", "t"])
         _draw_lines(above, summary, "t", "mean", looks)
         _draw_lines(below, summary, "t", "worst", looks)
-        above.set(title="mean", ylabel=label(kind), xscale="log")
-        below.set(title="worst run at each time", xlabel=label("t"), ylabel=label(kind))
+        above.set(title=label(kind).replace(" (", "\n("), xscale="log")  # The unit gets a line of its own.
+        below.set_xlabel(label("t"))
         log_axis(above, "y", summary[["mean", "worst"]].stack())
         summaries.append(summary.assign(panel=kind))
+    axes[0].set_ylabel("mean")
+    axes[2].set_ylabel("worst run at t")
     legend(figure, line_keys(looks), _band_note(regret))
+    if width is not None:
+        width = real_number("width", width, *WIDTHS)
+        figure.set_figwidth(width)
+        legend_height = figure.legends[0].get_window_extent().height / figure.dpi  # It depends on the width.
+        figure.set_figheight(2.4 + 0.3 * width + legend_height)
     return with_table(figure, pd.concat(summaries))
 
 

@@ -12,12 +12,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..checks import Arm
+from .fitting import FittedFigure, LegendContents, add_legend
 from .labels import font_can_draw, literal, tick
 
 WIDTH = 9.5  # Inches,
 FONT_SIZE = 10.2  # at this size of text.
-LETTERS_PER_INCH = 14
-KEY_WIDTH = 7  # A legend's mark and its padding are as wide as this many letters.
 
 
 def _zoom() -> float:
@@ -36,7 +35,7 @@ def panels(
 ) -> tuple[Figure, list[Axes]]:
     """A titled figure and its axes, in reading order. The options are those of Matplotlib's `subplots`."""
     if figure is None:
-        figure = plt.figure(layout="constrained")
+        figure = plt.figure(FigureClass=FittedFigure, layout="constrained")
     figure.set_size_inches(width * _zoom(), height * _zoom())
     figure.suptitle(literal(title), wrap=True)
     axes = figure.subplots(rows, columns, squeeze=False, **subplot_options)
@@ -63,13 +62,9 @@ def arm_rows(ax: Axes, arms: Sequence[Arm], xlabel: str) -> None:
     ax.set(ylim=(len(arms) - 0.4, -0.6), xlabel=xlabel, ylabel="arm, cheapest first")
 
 
-def legend(figure: Figure, keys: Mapping[str, Artist], note: str | None = None) -> None:
+def legend(figure: Figure, keys: Mapping[str, Artist], note: str = "") -> None:
     """One legend under the whole figure, where it hides nothing. `note` says what the marks are."""
-    names = _distinct_ticks(keys)
-    letters_in_row = int(figure.get_figwidth() / _zoom() * LETTERS_PER_INCH)
-    letters_in_entry = KEY_WIDTH + max(len(name) for name in names)
-    columns = max(1, min(len(keys), letters_in_row // letters_in_entry))
-    figure.legend(keys.values(), names, loc="outside lower center", ncols=columns, frameon=False, title=note)
+    add_legend(figure, LegendContents(list(keys.values()), _distinct_ticks(keys), note))
 
 
 def cost_axis(ax: Axes, costs: np.ndarray) -> None:
