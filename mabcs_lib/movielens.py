@@ -1,5 +1,6 @@
 """The paper's instance from a raw MovieLens release: a genre is an arm, and a rating out of 5 is its reward."""
 
+import os
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -23,8 +24,9 @@ RELEASES = {
 NO_GENRE = "(no genres listed)"
 STARS = np.arange(1, 11) / 2
 ROWS_PER_CHUNK = 1_000_000
+KAGGLE = "If you have Kaggle's rating.csv and movie.csv, rename them to ratings.csv and movies.csv"
 
-Folder = Path | zipfile.Path
+Place = Path | zipfile.Path  # A file or a folder, on the disk or in a zip.
 
 
 def load_movielens(
@@ -38,7 +40,7 @@ def load_movielens(
     """The genres of a raw MovieLens release: ml-25m, ml-32m or ml-latest-small.
 
     Args:
-        path: The release's folder or zip, or with `download` its name.
+        path: The release's folder or zip, or a table of ratings beside its movies.csv. With `download`, its name.
         stars: Whether a reward is a rating / 5. Otherwise it is a coin flip of the same mean, as in the paper.
         costs: A cost for each genre, or None for the paper's.
         drop_no_genre: Whether to leave out the arm "(no genres listed)".
@@ -76,39 +78,50 @@ def download_movielens(
     checksum = f"sha256:{sha256 or RELEASES[release]}"
     folder = folder or pooch.os_cache("mabcs")
     try:
-        return Path(pooch.retrieve(url, checksum, f"{release}.zip", folder, progressbar=someone_is_watching()))
+        saved = pooch.retrieve(
+            url, checksum, f"{release}.zip", folder, processor=_with_usual_mode, progressbar=someone_is_watching()
+        )
     except OSError as error:  # Those of the network are too.
         raise InputError(
             f"{url} could not be fetched into {folder} ({type(error).__name__}); "
             "download it by hand, and give its path to load_movielens"
         ) from None
+    except ValueError as error:
+        raise InputError(f"{error} If you trust that file, pass its checksum as sha256=") from None
+    return Path(saved)
+
+
+def _with_usual_mode(file: str, action: str, _: object) -> str:
+    """Give a new download the permissions of any new file. It starts as a temporary one, which only we can read."""
+    if action != "fetch":  # That is pooch's word for a file that was there already.
+        umask = os.umask(0o077)  # It can only be read by setting it.
+        os.umask(umask)
+        Path(file).chmod(0o666 & ~umask)
+    return file
 
 
 def count_stars(path: str | Path) -> pd.DataFrame:
     """How often each genre got each rating. A rating counts in every genre of its film.
 
     Args:
-        path: A release's folder or zip.
+        path: A release's folder or zip, or a table of ratings that has movies.csv beside it.
 
     Returns:
         Counts with a row a genre, and a column for each rating from 0.5 to 5.
     """
     path = Path(path).expanduser()
-    if path.suffix == ".csv":  # One of the release's tables.
-        path = path.parent
     if not path.exists():
         raise InputError(
             f"{path.resolve()} does not exist; give a release's folder or zip, or its name and download=True"
         )
     try:
         with ExitStack() as stack:
-            top = path if path.is_dir() else zipfile.Path(stack.enter_context(zipfile.ZipFile(path)))
-            folder = _release_folder(top)
+            folder, ratings_name = _find_tables(path, stack)
             movies = pd.concat(_chunks(folder / "movies.csv", movieId=float, genres=str))
             films = movies.set_index("movieId")["genres"]
             if not films.index.is_unique or films.isna().any():
                 raise ValueError("movies.csv must list each film once, with its genres")
-            by_film = _count_by_film(folder, films.index)
+            by_film = _count_by_film(folder / ratings_name, films.index)
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise InputError(f"{path} is not a whole zip file ({error}); download it again") from error
     except ValueError as error:
@@ -119,21 +132,35 @@ def count_stars(path: str | Path) -> pd.DataFrame:
     return counts[counts.any(axis=1)]
 
 
-def _release_folder(top: Folder) -> Folder:
+def _find_tables(path: Path, stack: ExitStack) -> tuple[Place, str]:
+    """The folder that a path means, and the name of its ratings. A zip stays open for as long as the `stack` does."""
+    if path.is_dir():
+        return _release_folder(path), "ratings.csv"
+    if path.suffix.lower() != ".csv":
+        archive = stack.enter_context(zipfile.ZipFile(path))
+        return _release_folder(zipfile.Path(archive)), "ratings.csv"
+    if path.name == "movies.csv":
+        return _release_folder(path.parent), "ratings.csv"
+    if not path.with_name("movies.csv").exists():
+        raise ValueError(f"there is no movies.csv beside it. {KAGGLE}")
+    return path.parent, path.name
+
+
+def _release_folder(top: Place) -> Place:
     """The folder that holds the tables: `top`, or the one inside it that an archive unpacks to."""
     folders = [top, *top.iterdir()]
     found = [folder for folder in folders if (folder / "ratings.csv").exists() and (folder / "movies.csv").exists()]
     if not found:
         raise ValueError(
             f"there is no ratings.csv with a movies.csv; the releases that can be read are {list(RELEASES)}, "
-            "not ml-100k or ml-1m"
+            f"not ml-100k or ml-1m. {KAGGLE}"
         )
     if len(found) > 1 and found[0] is not top:
         raise ValueError(f"there are several releases here; name one of {sorted(folder.name for folder in found)}")
     return found[0]
 
 
-def _chunks(table: Folder, **types: type) -> Iterator[pd.DataFrame]:
+def _chunks(table: Place, **types: type) -> Iterator[pd.DataFrame]:
     """The named columns of a table, without its empty rows. In chunks, so that memory does not grow with the file."""
     try:
         with table.open("rb") as file:
@@ -146,10 +173,10 @@ def _chunks(table: Folder, **types: type) -> Iterator[pd.DataFrame]:
         ) from error
 
 
-def _count_by_film(folder: Folder, films: pd.Index) -> np.ndarray:
+def _count_by_film(ratings: Place, films: pd.Index) -> np.ndarray:
     """Counts with a row a film and a column a rating."""
     counts = np.zeros(len(films) * len(STARS), dtype=np.int64)
-    for chunk in _chunks(folder / "ratings.csv", movieId=float, rating=float):
+    for chunk in _chunks(ratings, movieId=float, rating=float):
         film = films.get_indexer(chunk["movieId"])  # Positions, with -1 for a value that is not found.
         star = pd.Index(STARS).get_indexer(chunk["rating"])
         faulty = chunk[(film < 0) | (star < 0)]
@@ -157,9 +184,26 @@ def _count_by_film(folder: Folder, films: pd.Index) -> np.ndarray:
             row = faulty.index[0] + 2  # A file's rows count from 1, and the first is the header.
             movie, rating = faulty.iloc[0][["movieId", "rating"]]
             fault = "a film that movies.csv does not list" if rating in STARS else "not 0.5 to 5 in half stars"
-            raise ValueError(f"row {row} of ratings.csv rates film {movie:.0f} with {rating}: {fault}")
+            raise ValueError(f"row {row} of {ratings.name} rates film {movie:.0f} with {rating}: {fault}")
         place = film * len(STARS) + star  # In the table laid out flat, which is faster to count into.
         counts += np.bincount(place, minlength=len(counts))
     if not counts.any():
-        raise ValueError("ratings.csv holds no ratings")
+        raise ValueError(f"{ratings.name} holds no ratings")
+    if isinstance(ratings, Path):  # A zip has a checksum of its own.
+        _refuse_cut_off(ratings)
     return counts.reshape(len(films), len(STARS))
+
+
+def _refuse_cut_off(ratings: Path) -> None:
+    """Refuse a table whose last row has no line break, and looks shorter than the row above it."""
+    with ratings.open("rb") as file:
+        file.seek(max(ratings.stat().st_size - 200, 0))  # More than two rows.
+        end = file.read()
+    if end.endswith((b"\n", b"\r")):
+        return
+    above, last = (row.split(b",") for row in end.splitlines()[-2:])
+    if len(last) < len(above) or len(last[-1]) < len(above[-1]):
+        raise ValueError(
+            f"{ratings.name} seems to be cut off in its last row; unpack the release again, or if that row is whole, "
+            "end it with a line break"
+        )

@@ -49,6 +49,29 @@ def test_the_empty_rows_that_a_spreadsheet_leaves_are_skipped(tmp_path):
     assert means(mabcs.load_movielens(release)) == pytest.approx(MEANS)
 
 
+def test_a_whole_last_row_needs_no_line_break(tmp_path):
+    assert means(mabcs.load_movielens(write_release(tmp_path, ratings=RATINGS.rstrip()))) == pytest.approx(MEANS)
+
+
+def test_the_path_of_a_table_of_ratings_means_that_very_table(tmp_path):
+    release = write_release(tmp_path)
+    with pytest.raises(ValueError, match=r"ratings_small\.csv does not exist"):
+        mabcs.load_movielens(release / "ratings_small.csv")
+    (release / "ratings_small.csv").write_text("userId,movieId,rating,timestamp\n1,1,1.0,0\n")
+    assert means(mabcs.load_movielens(release / "ratings_small.csv")) == {"Drama": 0.2}
+
+
+def test_kaggles_names_are_told_what_to_become(tmp_path):
+    (tmp_path / "rating.csv").write_text(RATINGS)
+    (tmp_path / "movie.csv").write_text(MOVIES, encoding="utf-8")
+    for path in (tmp_path, tmp_path / "rating.csv"):
+        with pytest.raises(ValueError, match=r"rename them to ratings\.csv and movies\.csv"):
+            mabcs.load_movielens(path)
+    for name in ("rating", "movie"):
+        (tmp_path / f"{name}.csv").rename(tmp_path / f"{name}s.csv")
+    assert means(mabcs.load_movielens(tmp_path)) == pytest.approx(MEANS)
+
+
 def test_stars_costs_and_dropping_the_genreless(tmp_path):
     instance = mabcs.load_movielens(
         write_release(tmp_path), stars=True, costs={"Drama": 1, "Crime": 2}, drop_no_genre=True
@@ -69,6 +92,8 @@ def test_the_bundled_costs_are_the_papers_random_numbers():
         ({"ratings": RATINGS + "3,77,4.0,0\n"}, "row 6 of ratings.csv rates film 77.*does not list"),
         ({"ratings": RATINGS + "3,1,7.0,0\n"}, "row 6.*half stars"),
         ({"ratings": RATINGS + "3,1"}, "row 6.*half stars"),
+        ({"ratings": RATINGS + "3,1,4"}, "cut off in its last row"),
+        ({"ratings": RATINGS + "3,1,4.5,964982703\n3,2,4.5,9649"}, "cut off in its last row"),
         ({"ratings": "userId,movieId,rating,timestamp\n"}, "no ratings"),
         ({"ratings": RATINGS.replace(",", ";")}, "ratings.csv must be.*commas.*'movieId', 'rating'"),
         ({"ratings": RATINGS + "3,1,good,0\n"}, "ratings.csv must be.*good"),
@@ -114,12 +139,14 @@ def test_a_download_is_checked_and_kept(mirror, tmp_path, monkeypatch):
     download = functools.partial(mabcs.download_movielens, folder=tmp_path / "cache", base_url=url, sha256=checksum)
     monkeypatch.setattr(movielens, "download_movielens", download)
     assert means(mabcs.load_movielens("ml-25m", download=True)) == pytest.approx(MEANS)
+    (tmp_path / "usual").touch()
+    assert (tmp_path / "cache" / "ml-25m.zip").stat().st_mode == (tmp_path / "usual").stat().st_mode
     archive.unlink()
     assert means(mabcs.load_movielens("ml-25m", download=True)) == pytest.approx(MEANS)
 
 
 def test_a_wrong_checksum_leaves_no_file(mirror, tmp_path):
-    with pytest.raises(ValueError, match="SHA256"):
+    with pytest.raises(ValueError, match=r"SHA256.*sha256="):
         mabcs.download_movielens("ml-25m", tmp_path / "cache", base_url=mirror[0])
     assert list((tmp_path / "cache").iterdir()) == []
 
