@@ -35,14 +35,20 @@ class _OptionalCache(caching.FunctionCache):
     def load_overload(self, *arguments: Any) -> Any:
         try:
             return super().load_overload(*arguments)
-        except (OSError, EOFError, UnpicklingError):
-            with suppress(OSError):
-                self.flush()  # A new index, in place of one that a full disk cut short.
+        except (OSError, EOFError, UnpicklingError):  # A full disk cut a file short.
+            self._forget()
             return None
 
     def save_overload(self, *arguments: Any) -> None:
-        with suppress(OSError):
+        try:
             super().save_overload(*arguments)
+        except OSError:  # Numba writes its index first, so that may now point to an older file, with other code.
+            self._forget()
+
+    def _forget(self) -> None:
+        """Delete the index. Unlike writing an empty one, that needs no room on the disk."""
+        with suppress(OSError):
+            Path(self._cache_file._index_path).unlink()
 
 
 def compiled(function: Callable[..., Any], **options: bool) -> Any:

@@ -117,3 +117,20 @@ sheet = mabcs.Instance.from_frame(pd.DataFrame({"a": [1] * 99, "b": 1}), costs={
 print(mabcs.decide(sheet, mabcs.SubsidizedBest(0.3)).table["status"][0])
 """
     assert printed_by(script, copy, NUMBA_DISABLE_JIT="1") == "optimal\n"
+
+
+@pytest.mark.slow
+def test_a_disk_that_fills_between_the_index_and_the_code_never_serves_other_code(copy):
+    """An edit makes Numba number its files from 1 again, so the new index points to the old code."""
+    kernel = copy / "kernel.py"
+    source = "from mabcs_lib.compiler import compiled\n\n@compiled\ndef add(x):\n    return x + {}\n"
+    fill_disk = """
+from numba.core.caching import IndexDataCacheFile
+def full(*_): raise OSError(28, "No space left on device")
+IndexDataCacheFile._save_data = full
+"""
+    use = "import kernel; print(kernel.add(1))"
+    kernel.write_text(source.format(1))
+    assert printed_by(use, copy) == "2\n"
+    kernel.write_text(source.format(100))
+    assert printed_by(fill_disk + use, copy) == printed_by(use, copy) == "101\n"
