@@ -208,7 +208,7 @@ class Instance(Frozen):
 
     def _identity(self) -> list[Any]:
         """What two equal instances share. Rounding does not count, nor do values that have no chance."""
-        possible = [rows[:, rows[1] > 0].tolist() for rows in self.distributions]
+        possible = [rows[:, rows[1] > 0].round(12).tolist() for rows in self.distributions]
         trials = None if self.trials is None else self.trials.tolist()
         return [self.names, self.means.round(12).tolist(), self.costs.tolist(), self.sigma, trials, possible]
 
