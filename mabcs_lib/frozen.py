@@ -31,3 +31,10 @@ def lock(value: object) -> None:
     elif isinstance(value, tuple):
         for item in value:
             lock(item)
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """A view of an array, through which it cannot be changed."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

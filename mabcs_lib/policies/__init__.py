@@ -3,6 +3,7 @@
 - The paper's: `pairwise` has PE, PE-CS and their asymmetric forms.
 - Its baselines: `baselines` has CS-UCB, CS-TS and CS-ETC of Sinha et al. (2021), and FT-UCB.
 - Ours: `imed` and `lucb`. `custom` makes a policy of a reader's function, which `freezing` copies.
+- `faults` and `diagnosis` find the line at fault in a reader's code.
 - `registry` knows their names.
 """
 

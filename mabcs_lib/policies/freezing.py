@@ -5,7 +5,6 @@ Numba reads outside values when it first compiles, which may be later, and in an
 
 import dis
 import random
-import sys
 from collections.abc import Iterator
 from copy import deepcopy
 from inspect import ismodule
@@ -17,20 +16,14 @@ import numba
 import numpy as np
 
 from ..checks import InputError
+from .faults import is_readers
 
 OPTIONS = {"nopython": True, "error_model": "numpy", "boundscheck": True}
-# Numba knows the functions of these as they are, or not at all.
-LIBRARIES = sys.stdlib_module_names | {"mabcs_lib", "numba", "numpy", "scipy"}
 STREAMS = (random.Random, np.random.RandomState, np.random.Generator)
 
 
-def is_readers(module: str | None) -> bool:
-    """Whether the module of this name holds the reader's own code."""
-    return str(module).partition(".")[0] not in LIBRARIES
-
-
 def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    """Those of a function, and of its inner functions and comprehensions."""
+    """The bytecode of a function, and of its inner functions and comprehensions."""
     yield from dis.get_instructions(code)
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
@@ -47,18 +40,23 @@ class Freezer:
 
     def freeze(self, value: Any) -> Any:
         """The value as it is now."""
-        function = getattr(value, "py_func", value)
+        function = getattr(value, "py_func", value)  # A helper with `@numba.njit` keeps its plain function there.
         if isinstance(function, FunctionType) and is_readers(function.__module__):
-            return self.copies.get(function) or self._copy(function, value)
+            if function in self.copies:
+                return self.copies[function]
+            return self._copy(function, value)
         if type(value) is tuple:
             return tuple(map(self.freeze, value))
         return deepcopy(value) if isinstance(value, np.ndarray | tuple) else value
 
     def _copy(self, function: FunctionType, original: Any) -> Any:
-        """`original` is the function, or what Numba made of it, whose options and signatures are kept."""
+        """A new function with the same code, whose outside variables are its own.
+
+        `original` is the function, or what Numba made of it, whose options and signatures are kept.
+        """
         code = function.__code__
-        variables = {"__name__": function.__module__}
-        cells = {name: CellType() for name in code.co_freevars}
+        variables = {"__name__": function.__module__}  # The copy's global variables,
+        cells = {name: CellType() for name in code.co_freevars}  # and those of the functions round it.
         defaults = self.freeze(function.__defaults__)
         copy: Any = FunctionType(code, variables, argdefs=defaults, closure=tuple(cells.values()))
         if self.compiles:
@@ -66,12 +64,14 @@ class Freezer:
             copy = numba.jit(copy, locals=getattr(original, "locals", {}), **options)
         self.copies[function] = copy
 
+        # Only now are they filled in, since a helper may refer back to this function.
         for name, value in self._outside(function).items():
             if name in cells:
                 cells[name].cell_contents = self.freeze(value)
             else:
                 variables[name] = self.freeze(value)
-        if self.compiles and not getattr(original, "_can_compile", True):
+        has_fixed_signatures = not getattr(original, "_can_compile", True)
+        if self.compiles and has_fixed_signatures:
             for signature in original.nopython_signatures:
                 copy.compile(signature)
             copy.disable_compile()
@@ -80,23 +80,25 @@ class Freezer:
     def _outside(self, function: FunctionType) -> dict[str, Any]:
         """The outside values that a function reads, by name. Those that cannot be frozen are refused."""
         cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
-        values = {name: cell.cell_contents for name, cell in cells if cell != CellType()}
+        empty = CellType()  # As for a variable that is yet to be set.
+        values = {name: cell.cell_contents for name, cell in cells if cell != empty}
         for step, following in pairwise(_instructions(function.__code__)):
             name = step.argval
             if step.opname == "LOAD_ATTR":
                 self.attributes.add(name)
             if step.opname == "LOAD_GLOBAL" and name in function.__globals__:
                 values[name] = function.__globals__[name]
-            if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
+            if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):  # The following step may read an attribute of it.
                 _check_reading(function.__name__, values.get(name), following.argval)
         return values
 
 
-def _check_reading(reader: str, value: Any, attribute: Any) -> None:
+def _check_reading(rule: str, value: object, attribute: object) -> None:
     """Refuse a value, or this attribute of it, that could give other results from the same seed."""
     if ismodule(value) and is_readers(value.__name__) and not callable(getattr(value, str(attribute), None)):
-        raise InputError(f"{reader} reads {value.__name__}.{attribute}, which may change; put it in a variable first")
+        raise InputError(f"{rule} reads {value.__name__}.{attribute}, which may change; put it in a variable first")
     if value is np:
         value = getattr(np, str(attribute), None)
-    if value is np.random or value is random or isinstance(getattr(value, "__self__", value), STREAMS):
-        raise InputError(f"{reader} draws from a random stream that no seed reaches; use its rng")
+    owner = getattr(value, "__self__", value)  # A function such as np.random.rand is a method of a stream.
+    if value is np.random or value is random or isinstance(owner, STREAMS):
+        raise InputError(f"{rule} draws from a random stream that no seed reaches; use its rng")

@@ -1,6 +1,7 @@
 """A reader's rule as one compiled function."""
 
 import random
+import runpy
 import warnings
 
 import joblib
@@ -254,3 +255,36 @@ def test_a_long_run_moves_its_bar_and_can_be_interrupted(monkeypatch):
 def test_a_subclass_on_gaussian_arms_is_told_what_to_set():
     with pytest.raises(ValueError, match="allows_gaussian = True"):
         mabcs.simulate(LAWS["gaussian"], BEST, type("Mine", (mabcs.Policy,), {}), 10)
+
+
+EPSILON_GREEDY = """import numpy as np
+import mabcs_lib as mabcs
+
+@mabcs.compiled_policy
+def epsilon_greedy(seen, rng):
+    arms = len(seen.means)
+    if rng.random() < (arms / seen.t) ** (1 / 3):
+        return rng.integers(0, arms)
+    bar = seen.g * seen.means.max()
+    return {}
+"""
+
+
+@pytest.mark.parametrize(
+    ("result", "cause"),
+    [
+        ("np.argmax(seen.means >= barr)", "'barr' is not defined"),
+        ("np.argmx(seen.means >= bar)", "no attribute 'argmx'"),
+        ("seen.means >= bar", "not an array"),
+        ("np.flatnonzero(seen.means >= bar)", "not an array"),
+        ("bar", "must return a position"),
+    ],
+)
+def test_a_slip_in_a_line_that_the_first_pulls_never_reach_is_told_by_that_line(result, cause, tmp_path):
+    path = tmp_path / "rule.py"
+    path.write_text(EPSILON_GREEDY.format(result))
+    rule = runpy.run_path(str(path))["epsilon_greedy"]
+    with pytest.raises(ValueError, match=r"^epsilon_greedy fails") as caught:
+        mabcs.simulate(THREE_ARMS, BEST, rule, 5000, 1)
+    place, explanation = str(caught.value).splitlines()
+    assert place.endswith(f"line 10: return {result}") and cause in explanation

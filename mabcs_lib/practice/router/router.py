@@ -13,6 +13,7 @@ from ...checks import Arm, InputError, plain, real_number, unit_reward, whole_nu
 from ...constraints import Constraint, KnownReference, SubsidizedBest
 from ...files.names import refuse_strangers, spelling, unmatched
 from ...files.origins import Live
+from ...frozen import read_only
 from ...instance import Instance
 from ...policies.base import Policy
 from ...policies.custom import CompiledPolicy
@@ -48,11 +49,10 @@ class Router:
     def __getattr__(self, name: str) -> Any:
         value = getattr(self.policy, name)
         if isinstance(value, np.ndarray):
-            value = value.view()
-            value.flags.writeable = False
-        elif isinstance(value, list | dict):
+            return read_only(value)
+        if isinstance(value, list | dict):
             with self._lock:
-                value = deepcopy(value)
+                return deepcopy(value)
         return value
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
