@@ -64,14 +64,21 @@ def whole_number(name: str, value: Any, low: int = 1, high: float = MAX_HORIZON)
     """
     if isinstance(value, str) and re.fullmatch(r"\d{1,3}(,\d{3})+", value):
         value = value.replace(",", "")
+    is_exact = isinstance(value, Integral) or (isinstance(value, str) and value.strip().isdecimal())
     try:
-        number = int(value) if isinstance(value, Integral) else float(value)
+        number = int(value) if is_exact else float(value)  # A float would round a long number, such as a seed.
     except (TypeError, ValueError):
         number = math.nan
     if isinstance(value, bool) or number % 1 != 0 or not low <= number <= high:
         span = f"from {low} to {high:,}" if high < math.inf else f"of at least {low}"
         raise InputError(f"{name} must be a whole number {span}, not {shown(value)}")
     return int(number)
+
+
+def refuse_many_rows(rows: int) -> None:
+    """Raise if a table of so many rows would not fit in memory."""
+    if rows > MAX_ROWS:
+        raise InputError(f"that needs {rows:,} rows, over the limit of {MAX_ROWS:,}: ask for fewer runs or checkpoints")
 
 
 def checked_block(block: Any, name: str, arms: int) -> Block:

@@ -1,13 +1,14 @@
 """One run: a policy against an instance's rewards, a block of pulls at a time."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
+from operator import length_hint
 from typing import Protocol, cast
 
 import numpy as np
 
-from ..checks import Block, checked_block
+from ..checks import Block, InputError, brief, checked_block, refuse_many_rows, whole_number
 from ..instance import Instance
 from ..policies.base import IndexPolicy, Policy
 from ..policies.baselines import CSETC, CSTS, CSUCB, FTUCB
@@ -19,6 +20,7 @@ from . import loops, thompson
 from .loops import Run
 
 BLOCKS_PER_BATCH = 2**15  # Between batches, Python can take an interrupt.
+FEW_BLOCKS = 100
 Draw = Callable[[int, int], float]  # From an arm and a number of pulls to the sum of their rewards.
 
 
@@ -31,34 +33,53 @@ class HasPolicy(Protocol):
 def play(
     policy: Policy | HasPolicy,
     instance: Instance,
-    checkpoints: np.ndarray | None = None,
+    checkpoints: Iterable[float] | None = None,
     *,
     report: Report | None = None,
 ) -> np.ndarray:
     """Run a new policy to its horizon, drawing rewards from its random stream.
 
     Args:
-        policy: From `make_policy`, or a bare `Policy`, with a horizon and the instance's costs. It keeps what it
-            learns.
+        policy: From `make_policy`, or a bare `Policy`, with a horizon and the instance's costs and sigma. It keeps
+            what it learns.
         instance: The true arms.
-        checkpoints: Rising times at which to count the pulls. By default only the horizon.
+        checkpoints: The times at which to count the pulls, up to the horizon. By default only the horizon.
         report: Called now and then with the share of the run that is done.
 
     Returns:
-        The pulls of each arm (a column each) at each checkpoint (a row each).
+        The pulls of each arm (a column each) at each checkpoint (a row each, in the order given).
     """
     if not isinstance(policy, Policy):
         policy = policy.policy
-    if policy.arms != instance.names[: len(policy.arms)] or policy.sent.any() or not policy.horizon:
-        raise ValueError("play needs an unused policy, with a horizon and the instance's arms and costs")
-    checkpoints = np.array([policy.horizon]) if checkpoints is None else checkpoints
-    return play_to(policy.horizon, policy, instance, checkpoints, report)
+    _check_match(policy, instance)
+    if checkpoints is None:
+        checkpoints = [policy.horizon]
+    refuse_many_rows(length_hint(checkpoints) * len(instance))
+    times = [whole_number("a checkpoint", t, low=0, high=policy.horizon) for t in checkpoints]
+    rising, places = np.unique(np.array(times, np.int64), return_inverse=True)
+    return play_to(policy.horizon, policy, instance, rising, report)[places]
+
+
+def _check_match(policy: Policy, instance: Instance) -> None:
+    """Refuse a policy that was not made for this instance."""
+    if policy.sent.any() or not policy.horizon:
+        raise InputError("play needs an unused policy, with a horizon")
+    offered = tuple(policy.offered_costs)
+    if offered != instance.names:
+        raise InputError(
+            f"play needs a policy with the instance's arms and costs. Cheapest first, the policy has {brief(offered)}, "
+            f"and the instance {brief(instance.names)}"
+        )
+    if instance.sigma is not None and not policy.allows_gaussian:
+        raise InputError(f"policy {policy.name!r} needs rewards in [0, 1], so it refuses Gaussian arms")
+    if policy.sigma != instance.sigma:
+        raise InputError(f"the policy has sigma={policy.sigma}; make it with the instance's, sigma={instance.sigma}")
 
 
 def play_to(
     horizon: int, policy: Policy, instance: Instance, checkpoints: np.ndarray, report: Report | None = None
 ) -> np.ndarray:
-    """`play`, with arguments that are known to be good."""
+    """`play`, with arguments that are known to be good, and checkpoints that rise."""
     table = np.zeros((len(checkpoints), len(instance)), dtype=np.int64)
     counts = np.zeros(len(instance), dtype=np.int64)
     draw = _reward_sums(instance, policy.rng)
@@ -79,6 +100,13 @@ def play_to(
             used = _run_in_python(policy, draw, blocks, left)
         loops.tally(blocks[:used], counts, checkpoints, table)
     return table
+
+
+def first_blocks(policy: Policy, instance: Instance, horizon: int) -> list[list[int]]:
+    """Play a new policy for a few blocks, and return them."""
+    blocks = np.empty((FEW_BLOCKS, 2), dtype=np.int64)
+    used = _run_in_python(policy, _reward_sums(instance, policy.rng), blocks, horizon)
+    return blocks[:used].tolist()
 
 
 def _reward_sums(instance: Instance, rng: np.random.Generator) -> Draw:

@@ -8,19 +8,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..checks import InputError
 from ..files.origins import STATED
+from ..instance import Instance
 from ..policies.base import Policy
 from ..policies.custom import CompiledPolicy
 from ..policies.registry import Recipe, is_built_in
 from ..progress import Report, run_bar, stoppably
 from . import workers
-from .engine import compiled_loop, play, play_to
+from .engine import compiled_loop, first_blocks, play, play_to
+from .guards import guarded
+from .parcel import Code, Parcel
 from .results import Problem, Result
 
 SECONDS_PER_ARM = 3e-5  # Roughly what a run takes for each arm, apart from its pulls.
 SECONDS_IN_PYTHON = 1e-6  # And for each arm and pull, if a reader's class decides at every pull.
 SHORT_RUN = 1000  # Enough pulls, after one of each arm, to compile a policy's loop.
 FIRST_PROBLEM = 256  # In the key of a stream, no byte of a label is this large.
+TRIAL = np.random.SeedSequence(0)  # For whatever is played only as a check.
 
 
 class Experiment(NamedTuple):
@@ -41,6 +46,19 @@ class Experiment(NamedTuple):
         return np.random.SeedSequence(self.seed, spawn_key=key)
 
 
+class Job(NamedTuple):
+    """One run, as a worker is given it."""
+
+    parcel: Parcel
+    run: int
+    problem: int  # The position of its constraint in the parcel,
+    policy: int  # and of its policy.
+    instance: Instance
+    horizon: int
+    checkpoints: np.ndarray
+    stream: np.random.SeedSequence
+
+
 class Record(NamedTuple):
     """What is kept of one run."""
 
@@ -49,23 +67,40 @@ class Record(NamedTuple):
     final_arm: int  # The arm most pulled in the last tenth.
 
 
+class FailedInWorker(Exception):
+    """A fault in a reader's policy. Its arguments are the message, and the job's run, problem and policy."""
+
+
 def run_all(experiment: Experiment, n_jobs: int, progress: bool | None) -> list[Result]:
     """A result for each problem."""
     problems = _without_origins(experiment.problems)
     recipes = experiment.recipes
     # This builds each policy on each problem, so a bad pair is refused before any worker starts.
     seconds = experiment.runs * sum(_seconds_of_a_run(*pair) for pair in product(problems, recipes))
-    _compile(problems, recipes)
+    for recipe in recipes:
+        _try_out(recipe, max(problems, key=lambda problem: problem.horizon))
 
     shape = (experiment.runs, len(problems), len(recipes))  # Run by run, so that batches of jobs are alike.
     total = math.prod(shape)
-    jobs = (
-        (problems[problem], experiment.checkpoints[problem], recipes[policy], experiment.stream(run, problem, policy))
-        for run, problem, policy in np.ndindex(shape)
-    )
+    parcel = Parcel(Code(recipes, [problem.constraint for problem in problems]))
     count = workers.count_workers(n_jobs, total, seconds)
-    with run_bar(total, progress) as report, closing(workers.spread(_play_one, jobs, total, count, report)) as records:
-        return _gathered(experiment, records, report)
+    if count > 1 and not parcel.pack():
+        count = 1
+
+    def job(run: int, problem: int, policy: int) -> Job:
+        instance, _, horizon = problems[problem]
+        stream = experiment.stream(run, problem, policy)
+        return Job(parcel, run, problem, policy, instance, horizon, experiment.checkpoints[problem], stream)
+
+    jobs = (job(*place) for place in np.ndindex(shape))
+    work = _play if count == 1 else _play_in_worker
+    try:
+        with run_bar(total, progress) as report, closing(workers.spread(work, jobs, total, count, report)) as records:
+            return _gathered(experiment, records, report)
+    except FailedInWorker as failure:
+        message, place = failure.args
+    _play(job(*place), None)  # A worker has no source code to quote, so the same run is made to fail here.
+    raise InputError(message)
 
 
 def _gathered(experiment: Experiment, records: Iterable[Record], report: Report) -> list[Result]:
@@ -100,22 +135,31 @@ def _without_origins(problems: list[Problem]) -> list[Problem]:
 def _seconds_of_a_run(problem: Problem, recipe: Recipe) -> float:
     """A rough guess, which only decides whether workers are worth starting."""
     problem.constraint.solve(problem.instance)
-    policy = _new_policy(problem, recipe)
+    with guarded(recipe, TRIAL):
+        policy = _new_policy(problem, recipe)
     is_known = is_built_in(type(policy)) or isinstance(policy, CompiledPolicy)
     per_pull = policy._seconds_per_pull if is_known else SECONDS_IN_PYTHON
     return len(problem.instance) * (SECONDS_PER_ARM + per_pull * problem.horizon)
 
 
-def _compile(problems: list[Problem], recipes: list[Recipe]) -> None:
-    """Check and compile each policy here, once, and not in each worker."""
-    longest = max(problems, key=lambda problem: problem.horizon)
-    short = longest._replace(horizon=len(longest.instance) + SHORT_RUN)
-    for recipe in recipes:
-        policy = _new_policy(longest, recipe)
+def _try_out(recipe: Recipe, problem: Problem) -> None:
+    """Check and compile a policy here, once, and not in each worker."""
+    if compiled_loop(recipe.policy_class):
+        policy = _new_policy(problem, recipe)
         if isinstance(policy, CompiledPolicy):
             policy.spot_check()
-        if compiled_loop(recipe.policy_class):
-            stoppably(play, _new_policy(short, recipe), short.instance)
+        short = problem._replace(horizon=len(problem.instance) + SHORT_RUN)
+        stoppably(play, _new_policy(short, recipe), short.instance)
+    elif not is_built_in(recipe.policy_class) and _opening(recipe, problem) != _opening(recipe, problem):
+        raise InputError(
+            f"policy {recipe.label!r} played differently twice with one seed. Draw random numbers from self.rng, "
+            "and keep its state in attributes that start() sets"
+        )
+
+
+def _opening(recipe: Recipe, problem: Problem) -> list[list[int]]:
+    with guarded(recipe, TRIAL):
+        return first_blocks(_new_policy(problem, recipe), problem.instance, problem.horizon)
 
 
 def _new_policy(problem: Problem, recipe: Recipe, stream: np.random.SeedSequence | int = 0) -> Policy:
@@ -124,15 +168,22 @@ def _new_policy(problem: Problem, recipe: Recipe, stream: np.random.SeedSequence
     return recipe.build(costs, constraint, horizon, stream, instance.sigma)
 
 
-def _play_one(
-    problem: Problem, checkpoints: np.ndarray, recipe: Recipe, stream: np.random.SeedSequence, report: Report | None
-) -> Record:
+def _play_in_worker(job: Job, report: Report | None) -> Record:
+    try:
+        return _play(job, report)
+    except InputError as error:
+        raise FailedInWorker(str(error), (job.run, job.problem, job.policy)) from None
+
+
+def _play(job: Job, report: Report | None) -> Record:
     """Play a run, counting its pulls at the checkpoints and at the start of its last tenth."""
-    last_tenth = problem.horizon * 9 // 10
-    times = np.union1d(checkpoints, [last_tenth])
-    policy = _new_policy(problem, recipe, stream)
-    pulls = play_to(problem.horizon, policy, problem.instance, times, report)
-    at_checkpoints = pulls[times.searchsorted(checkpoints)]
+    recipe = job.parcel.code.recipes[job.policy]
+    problem = Problem(job.instance, job.parcel.code.constraints[job.problem], job.horizon)
+    last_tenth = job.horizon * 9 // 10
+    times = np.union1d(job.checkpoints, [last_tenth])
+    with guarded(recipe, job.stream):
+        pulls = play_to(job.horizon, _new_policy(problem, recipe, job.stream), job.instance, times, report)
+    at_checkpoints = pulls[times.searchsorted(job.checkpoints)]
     at_end = pulls[-1].copy()  # A view would keep the whole table alive.
     in_last_tenth = at_end - pulls[times.searchsorted(last_tenth)]
     return Record(problem.regret(at_checkpoints), at_end, int(in_last_tenth.argmax()))

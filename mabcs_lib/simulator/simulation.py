@@ -5,12 +5,13 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from itertools import product
+from operator import length_hint
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..checks import MAX_ROWS, InputError, jsonable, one_or_many, plain, refuse_repeats, whole_number
+from ..checks import InputError, jsonable, one_or_many, plain, refuse_many_rows, refuse_repeats, whole_number
 from ..constraints import Constraint
 from ..instance import Instance
 from ..policies.registry import PolicyLike, as_recipe
@@ -198,6 +199,8 @@ def _experiment(
     refuse_repeats("the labels of policies", [recipe.label for recipe in recipes])
     runs = whole_number("runs", runs)
     seed = whole_number("seed", seed, 0, math.inf)
+    # Once before the checkpoints are read, since range(10**9) would take minutes, and once after.
+    _refuse_too_many_rows(problems, [length_hint(checkpoints)] * len(problems), len(recipes) * runs)
     times = [_checkpoints(problem.horizon, checkpoints) for problem in problems]
     _refuse_too_many_rows(problems, [len(own) for own in times], len(recipes) * runs)
     return Experiment(problems, times, recipes, runs, seed, independent)
@@ -211,6 +214,4 @@ def _refuse_too_many_rows(problems: list[Problem], checkpoint_counts: list[int],
         arms = len(problem.instance)
         in_tables += runs * max(checkpoints, arms)  # A run has a row for each checkpoint, or for each arm.
         in_play = max(in_play, checkpoints * arms)  # While it is played, it has a count for each pair of them.
-    rows = max(in_tables, in_play)
-    if rows > MAX_ROWS:
-        raise InputError(f"that needs {rows:,} rows, over the limit of {MAX_ROWS:,}: ask for fewer runs or checkpoints")
+    refuse_many_rows(max(in_tables, in_play))

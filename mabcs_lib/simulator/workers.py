@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Callable, Generator, Iterable
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import joblib
 
@@ -14,6 +14,7 @@ BATCHES_PER_WORKER = 32
 LARGEST_BATCH = 1000
 START_UP = 2.0  # About the seconds that workers take to start. Work that looks shorter gets none.
 
+Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
 
@@ -35,9 +36,9 @@ def count_workers(n_jobs: int, jobs: int, seconds: float) -> int:
 
 
 def spread(
-    work: Callable[..., Outcome], jobs: Iterable[tuple[Any, ...]], total: int, workers: int, report: Report
+    work: Callable[[Job, Report | None], Outcome], jobs: Iterable[Job], total: int, workers: int, report: Report
 ) -> Generator[Outcome, None, None]:
-    """`work(*job, report)` for each of the `total` jobs, in their order. Closing the generator stops the workers.
+    """`work(job, report)` for each of the `total` jobs, in their order. Closing the generator stops the workers.
 
     A job calls its `report` now and then. A worker cannot reach the caller's, so it is given another, or None.
     """
@@ -56,7 +57,7 @@ def spread(
         pre_dispatch=2 * batch_size * workers,
         max_nbytes=None,  # Otherwise large arrays arrive as memory maps, for which Numba would compile again.
     )
-    return pool(joblib.delayed(work)(*job, own_report) for job in jobs)
+    return pool(joblib.delayed(work)(job, own_report) for job in jobs)
 
 
 def _stop_if_orphaned(caller: int, share_done: float) -> None:

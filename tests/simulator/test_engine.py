@@ -45,3 +45,31 @@ def test_a_block_that_cannot_be_played_is_refused(block):
 
     with pytest.raises(ValueError, match="'Broken' must return two integers"):
         simulate(THREE_ARMS, BEST, Broken, 10)
+
+
+GAUSSIAN = mabcs.Instance(THREE_ARMS.means, THREE_ARMS.costs, THREE_ARMS.names, sigma=1)
+
+
+@pytest.mark.parametrize("name", ["pe-cs", "cs-ucb"])
+def test_checkpoints_may_be_a_list_in_any_order(name):
+    rising, shuffled = (
+        mabcs.play(new_policy(name, THREE_ARMS, CONSTRAINTS[0], 1000), THREE_ARMS, times)
+        for times in (np.array([2, 500, 1000]), [1e3, 2, 500, 2])
+    )
+    assert rising.sum(axis=1).tolist() == [2, 500, 1000] and (shuffled == rising[[2, 0, 1, 0]]).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "instance", "checkpoints", "message"),
+    [
+        ("cs-ucb", GAUSSIAN, None, "refuses Gaussian arms"),
+        ("pe-cs", GAUSSIAN, None, "sigma=1"),
+        ("cs-ucb", THREE_ARMS, [1001], "checkpoint.*not 1001"),
+        ("cs-ucb", THREE_ARMS, [-1], "checkpoint.*not -1"),
+        ("cs-ucb", THREE_ARMS, range(10**9), "fewer runs or checkpoints"),
+        ("cs-ts", mabcs.Instance([0.5] * 6, range(6), "abcdef"), None, "instance's arms.*'f'"),
+    ],
+)
+def test_play_refuses_what_does_not_fit_the_policy(name, instance, checkpoints, message):
+    with pytest.raises(ValueError, match=message):
+        mabcs.play(new_policy(name, THREE_ARMS, CONSTRAINTS[0], 1000), instance, checkpoints)

@@ -136,3 +136,20 @@ def test_independent_cells_have_their_own_streams_on_any_number_of_workers():
     assert regrets(independent=False)[0].equals(regrets(independent=False)[1])
     assert not regrets()[0].equals(regrets()[1])
     assert_frame_equal(regrets(n_jobs=1), regrets(n_jobs=2))
+
+
+def test_a_long_seed_in_text_is_that_very_seed():
+    assert simulate(THREE_ARMS, BEST, "pe-cs", 10, seed="18446744073709551617").seed == 2**64 + 1
+
+
+def test_too_many_checkpoints_are_refused_before_any_is_read():
+    class Endless(list):
+        def __len__(self):
+            return 10**9
+
+        def __iter__(self):
+            pytest.fail("the checkpoints were read")
+
+    for checkpoints in (Endless(), range(1, 10**9)):
+        with pytest.raises(ValueError, match="fewer runs or checkpoints"):
+            simulate(THREE_ARMS, BEST, "pe-cs", 1e9, checkpoints=checkpoints)

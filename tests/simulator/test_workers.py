@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import time
@@ -101,3 +102,18 @@ def test_joblibs_multiprocessing_back_end_gives_identical_results():
     with joblib.parallel_config(backend="multiprocessing"):
         table = small_sweep(n_jobs=2)
     assert_frame_equal(table, small_sweep(n_jobs=1))
+
+
+@pytest.mark.parametrize("n_jobs", [-1, 2])
+def test_a_large_job_runs_under_the_sequential_back_end_with_a_bar(n_jobs, monkeypatch):
+    monkeypatch.setattr(mabcs.simulator.workers, "START_UP", 0)
+    players = set()
+
+    class Notes(mabcs.Policy):
+        def next_block(self):
+            players.add(os.getpid())
+            return 0, 10
+
+    with joblib.parallel_config(backend="sequential"):
+        result = mabcs.simulate(THREE_ARMS, BEST, Notes, 100, runs=4, n_jobs=n_jobs, progress=True)
+    assert result.counts.tolist() == [[[100, 0, 0]] * 4] and players == {os.getpid()}
