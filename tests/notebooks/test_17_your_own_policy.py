@@ -17,8 +17,8 @@ def test_a_readers_rule_gets_a_pdf_that_journals_take_and_a_table_with_intervals
         ("np.minimum(seen.means + np.sqrt(2 *", "np.minimum(seen.means + np.sqrt(0.1 *"),
         ("def epsilon_greedy(", "def my_greedy("),
         ("policies = [epsilon_greedy,", f"policies = [my_greedy, {labelled},"),
-        ("looks = plots.looks", f"figure_dir = {str(folder)!r}\nlooks = plots.looks"),
-        ('"17_column_width", bands)', f'"17_column_width", bands){checked}'),
+        ("show = plots.start(figure_dir)  # Again", f"figure_dir = {str(folder)!r}\nshow = plots.start(figure_dir)  #"),
+        ('"17_column_width")', f'"17_column_width"){checked}'),
     ]
     text = printed("17", edits=edits, instance="goodreads", horizon="2e3", runs=3)
     assert re.search(r"alike on the first \d{1,3} of", text)

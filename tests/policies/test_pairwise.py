@@ -114,3 +114,21 @@ def test_the_best_arm_survives_intervals_of_no_width():
 def test_a_hook_that_returns_nonsense_is_refused(members, message, parent, constraint):
     with pytest.raises(ValueError, match=message):
         simulate(THREE_ARMS, constraint, like(parent, **members), 1000)
+
+
+@pytest.mark.slow
+def test_finer_rounds_and_kl_intervals_match_an_independent_trial():
+    """The trial's means are rough, so they need agree only within a tenth."""
+
+    class Fine(PECS):
+        def make_schedule(self):
+            return schedule(self.horizon, self.sigma, shrink=2**0.25)
+
+    class KL(PECS):
+        def interval(self, arm, w):
+            level, mean = 2 * self.schedule[w][1] ** 2, self.means[arm]
+            return 1 - mabcs.bounds.highest_mean(1 - mean, level), mabcs.bounds.highest_mean(mean, level)
+
+    policies = [PECS, Fine, KL, type("Both", (Fine, KL), {})]
+    result = simulate(mabcs.load_instance("movielens"), mabcs.SubsidizedBest(0.1), policies, 5e6, runs=100)
+    assert result.summary()["total_regret"].tolist() == pytest.approx([250_000, 153_000, 209_000, 124_000], rel=0.1)
