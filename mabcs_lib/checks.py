@@ -85,7 +85,9 @@ def checked_block(block: Any, name: str, arms: int) -> Block:
     """A block that the policy of this name returned, among so many arms. It is refused unless it can be played."""
     last = arms - 1
     try:
-        arm, pulls = map(index, block)  # `index` refuses whatever is not an integer.
+        arm, pulls = block
+        arm = index(arm)  # This refuses whatever is not an integer.
+        pulls = index(pulls)
         if 0 <= arm <= last and pulls >= 1:
             return arm, pulls
     except (TypeError, ValueError):

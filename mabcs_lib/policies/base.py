@@ -17,7 +17,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..checks import MAX_HORIZON, Arm, Block, InputError, by_cost, real_number, whole_number
-from ..constraints import SLACK, Constraint, Terms
+from ..constraints import SLACK, Constraint
 
 FOREVER = MAX_HORIZON  # The pulls of a block that lasts to the end of any run.
 Limit = float | np.ndarray | None  # None where no simple limit holds.
@@ -93,6 +93,8 @@ class Policy:
         self.arms = names[: gates.stop]
         self.costs = sorted_costs[: gates.stop]
         self.first_gate = gates.start
+        if not constraint.changes():
+            self._terms = constraint.terms(self.arms)  # For compiled code, which refuses any other constraint.
 
         self.sent = np.zeros(len(self.arms), dtype=np.int64)
         self.received = np.zeros_like(self.sent)
@@ -125,10 +127,11 @@ class Policy:
         """The empirical means; 0 for an arm without a reward."""
         return self.reward_sums / np.maximum(self.received, 1)
 
-    @property
-    def _terms(self) -> Terms:
-        """The threshold as numbers, for compiled code."""
-        return self.constraint.terms(self.arms)
+    def _mean_of(self, arm: int) -> float:
+        """One of `means`, without working out the others, unless a subclass has its own way to."""
+        if type(self).means is not Policy.means:
+            return self.means.item(arm)
+        return self.reward_sums.item(arm) / (self.received.item(arm) or 1)
 
     def least_sent_below(self, quota: int | np.ndarray) -> Block | None:
         """One pull of the least-sent arm that has fewer rewards than `quota`, if there is one."""

@@ -52,9 +52,10 @@ def schedule(horizon: int, sigma: float | None = None, *, shrink: float = 2) -> 
     return rounds
 
 
-def _checked_round(quota: int, radius: float) -> list[float]:
+def _checked_round(quota: int, radius: float) -> list[Any]:
     """A round of a schedule, as a list, since that can be saved."""
-    return [whole_number("a round's quota", quota, high=math.inf), real_number("a round's radius", radius, low=0)]
+    quota = min(whole_number("a round's quota", quota, high=math.inf), FOREVER)  # More may not fit in an array.
+    return [quota, real_number("a round's radius", radius, low=0)]
 
 
 class PE(Policy):
@@ -96,7 +97,7 @@ class PE(Policy):
             The low end and the high end.
         """
         _, radius = self.schedule[w]
-        mean = self.means.item(arm)
+        mean = self._mean_of(arm)
         return mean - radius, mean + radius
 
     def next_block(self) -> Block:
@@ -112,8 +113,8 @@ class PE(Policy):
 
         # Step 1: pull the arm, then the reference, up to their quotas.
         quotas = np.zeros(len(self.arms), dtype=np.int64)
-        quotas[arm] = self._quota(w)
-        quotas[reference] = self._quota(reference_w)
+        quotas[arm], _ = self.schedule[w]
+        quotas[reference], _ = self.schedule[reference_w]
         if block := self._fill(quotas):
             return block
 
@@ -133,10 +134,6 @@ class PE(Policy):
         self.history.append([t, self.arms[arm], w, low, high, threshold_low, threshold_high, verdict])
         return self.candidate, 1  # In the pseudocode on the authors' slides, every verdict ends with one pull.
 
-    def _quota(self, w: int) -> int:
-        quota, _ = self.schedule[w]
-        return min(int(quota), FOREVER)  # No run is longer, and more may not fit in an array.
-
     def _reference_round(self, w: int) -> int:
         """The reference has the highest round of any episode, which is at least w. It may use one up to κ ahead."""
         last_round = len(self.schedule) - 1
@@ -146,7 +143,7 @@ class PE(Policy):
         low, high = self.interval(arm, w)
         if not low <= high:  # False of NaN too.
             raise InputError(f"interval() of {self.name!r} must return a low and a high end, not {low} and {high}")
-        return float(low), float(high)
+        return low, high
 
     def _threshold_interval(self, w: int) -> tuple[float, float]:
         """The thresholds that the two ends of the reference's interval would set. In the paper, g times each end."""
@@ -196,7 +193,8 @@ class PECS(PE):
             if w == len(self.schedule):  # The rounds have run out.
                 self._end_search()
                 break
-            if block := self._fill(np.where(self.active, self._quota(w), 0)):
+            quota, _ = self.schedule[w]
+            if block := self._fill(np.where(self.active, quota, 0)):
                 return block
             self._drop_beaten_arms(w)
             if self.active.sum() > 1:
@@ -207,11 +205,13 @@ class PECS(PE):
 
     def _drop_beaten_arms(self, w: int) -> None:
         """An arm stays active only if its interval reaches above the highest low end, or if it has that end."""
-        intervals = {arm: self._checked_interval(arm, w) for arm in np.flatnonzero(self.active).tolist()}
-        leader = max(intervals, key=lambda arm: intervals[arm][0])
-        highest_low, _ = intervals[leader]
-        for arm, (_, high) in intervals.items():
-            self.active[arm] = high > highest_low or arm == leader
+        arms = np.flatnonzero(self.active).tolist()
+        lows, highs = zip(*[self._checked_interval(arm, w) for arm in arms], strict=True)
+        highest_low = max(lows)
+        leader = arms[lows.index(highest_low)]
+        for arm, high in zip(arms, highs, strict=True):
+            if high <= highest_low and arm != leader:
+                self.active[arm] = False
 
     def _end_search(self) -> None:
         self.reference = best_looking(self.means, self.active)

@@ -8,7 +8,7 @@ from typing import Protocol, cast
 
 import numpy as np
 
-from ..checks import Block, InputError, brief, checked_block, refuse_many_rows, whole_number
+from ..checks import InputError, brief, checked_block, refuse_many_rows, whole_number
 from ..instance import Instance
 from ..policies.base import IndexPolicy, Policy
 from ..policies.baselines import CSETC, CSTS, CSUCB, FTUCB
@@ -79,7 +79,7 @@ def _check_match(policy: Policy, instance: Instance) -> None:
 def play_to(
     horizon: int, policy: Policy, instance: Instance, checkpoints: np.ndarray, report: Report | None = None
 ) -> np.ndarray:
-    """`play`, with arguments that are known to be good, and checkpoints that rise."""
+    """`play`, with arguments that are known to be good, and checkpoints in order."""
     table = np.zeros((len(checkpoints), len(instance)), dtype=np.int64)
     counts = np.zeros(len(instance), dtype=np.int64)
     draw = _reward_sums(instance, policy.rng)
@@ -122,16 +122,19 @@ def _reward_sums(instance: Instance, rng: np.random.Generator) -> Draw:
 
 def _run_in_python(policy: Policy, draw: Draw, out: np.ndarray, left: int) -> int:
     """Play blocks until `left` pulls are made or `out` is full, write them there, and return their number."""
-    blocks: list[Block] = []
-    while left and len(blocks) < len(out):
-        arm, pulls = checked_block(policy.next_block(), policy.name, len(policy.arms))
+    played: list[int] = []  # Arms and pulls by turns, which NumPy reads far faster than pairs.
+    arms = len(policy.arms)
+    for _ in range(len(out)):
+        arm, pulls = checked_block(policy.next_block(), policy.name, arms)
         pulls = min(pulls, left)
         policy.sent[arm] += pulls
         policy.observe(arm, pulls, draw(arm, pulls))
-        blocks.append((arm, pulls))
+        played += arm, pulls
         left -= pulls
-    out[: len(blocks)] = blocks
-    return len(blocks)
+        if not left:
+            break
+    out.flat[: len(played)] = played
+    return len(played) // 2
 
 
 def _explore_in_rotation(

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..checks import whole_number
-from ..constraints import Constraint, KnownReference
+from ..constraints import Constraint, KnownReference, Solution
 from ..frozen import Frozen
 from ..instance import Instance
 from .summaries import YARDSTICKS, summarize
@@ -37,10 +37,11 @@ class Problem(NamedTuple):
             raise ValueError(f"constraint must be FixedThreshold, KnownReference or SubsidizedBest, not {constraint!r}")
         return cls(instance, constraint, whole_number("horizon", horizon))
 
-    def regret(self, pulls: np.ndarray) -> np.ndarray:
-        """Cost and quality regret, a row each, for each row of pull counts."""
-        # No matrix product: its order of summation, and so its rounding, depends on the BLAS library.
-        return (self.constraint.solve(self.instance).regret_per_pull[:, None] * pulls).sum(axis=2)
+
+def regret_of(pulls: np.ndarray, solution: Solution) -> np.ndarray:
+    """Cost and quality regret, a row each, for each row of pull counts."""
+    # No matrix product: its order of summation, and so its rounding, depends on the BLAS library.
+    return (solution.regret_per_pull[:, None] * pulls).sum(axis=2)
 
 
 class Result(Frozen):
@@ -152,11 +153,12 @@ class Result(Frozen):
         if isinstance(self.constraint, KnownReference):
             arms.append(self.constraint.gates(self.instance.names).start)
         labels = [{"label": name} for name in YARDSTICKS[: len(arms)]]
+        solution = self.constraint.solve(self.instance)
         curves, counts, final_arms = [], [], []  # Each yardstick has a list of one run.
         for arm in arms:
             pulls = np.zeros((len(self.checkpoints), len(self.instance)), np.int64)
             pulls[:, arm] = self.checkpoints
-            curves.append([self.problem.regret(pulls)])
+            curves.append([regret_of(pulls, solution)])
             counts.append([pulls[-1]])
             final_arms.append([arm])
         return Result(

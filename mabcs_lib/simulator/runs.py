@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..checks import InputError
+from ..constraints import Solution
 from ..files.origins import STATED
 from ..instance import Instance
 from ..policies.base import Policy
@@ -19,7 +20,7 @@ from . import workers
 from .engine import compiled_loop, first_blocks, play, play_to
 from .guards import guarded
 from .parcel import Code, Parcel
-from .results import Problem, Result
+from .results import Problem, Result, regret_of
 
 SECONDS_PER_ARM = 3e-5  # Roughly what a run takes for each arm, apart from its pulls.
 SECONDS_IN_PYTHON = 1e-6  # And for each arm and pull, if a reader's class decides at every pull.
@@ -54,6 +55,7 @@ class Job(NamedTuple):
     problem: int  # The position of its constraint in the parcel,
     policy: int  # and of its policy.
     instance: Instance
+    solution: Solution
     horizon: int
     checkpoints: np.ndarray
     stream: np.random.SeedSequence
@@ -75,6 +77,7 @@ def run_all(experiment: Experiment, n_jobs: int, progress: bool | None) -> list[
     """A result for each problem."""
     problems = _without_origins(experiment.problems)
     recipes = experiment.recipes
+    solutions = [problem.constraint.solve(problem.instance) for problem in problems]
     # This builds each policy on each problem, so a bad pair is refused before any worker starts.
     seconds = experiment.runs * sum(_seconds_of_a_run(*pair) for pair in product(problems, recipes))
     for recipe in recipes:
@@ -90,7 +93,8 @@ def run_all(experiment: Experiment, n_jobs: int, progress: bool | None) -> list[
     def job(run: int, problem: int, policy: int) -> Job:
         instance, _, horizon = problems[problem]
         stream = experiment.stream(run, problem, policy)
-        return Job(parcel, run, problem, policy, instance, horizon, experiment.checkpoints[problem], stream)
+        checkpoints = experiment.checkpoints[problem]
+        return Job(parcel, run, problem, policy, instance, solutions[problem], horizon, checkpoints, stream)
 
     jobs = (job(*place) for place in np.ndindex(shape))
     work = _play if count == 1 else _play_in_worker
@@ -134,7 +138,6 @@ def _without_origins(problems: list[Problem]) -> list[Problem]:
 
 def _seconds_of_a_run(problem: Problem, recipe: Recipe) -> float:
     """A rough guess, which only decides whether workers are worth starting."""
-    problem.constraint.solve(problem.instance)
     with guarded(recipe, TRIAL):
         policy = _new_policy(problem, recipe)
     is_known = is_built_in(type(policy)) or isinstance(policy, CompiledPolicy)
@@ -180,10 +183,11 @@ def _play(job: Job, report: Report | None) -> Record:
     recipe = job.parcel.code.recipes[job.policy]
     problem = Problem(job.instance, job.parcel.code.constraints[job.problem], job.horizon)
     last_tenth = job.horizon * 9 // 10
-    times = np.union1d(job.checkpoints, [last_tenth])
+    place = job.checkpoints.searchsorted(last_tenth)
+    times = np.concatenate([job.checkpoints[:place], [last_tenth], job.checkpoints[place:]])
     with guarded(recipe, job.stream):
         pulls = play_to(job.horizon, _new_policy(problem, recipe, job.stream), job.instance, times, report)
-    at_checkpoints = pulls[times.searchsorted(job.checkpoints)]
+    at_checkpoints = np.delete(pulls, place, axis=0)
     at_end = pulls[-1].copy()  # A view would keep the whole table alive.
-    in_last_tenth = at_end - pulls[times.searchsorted(last_tenth)]
-    return Record(problem.regret(at_checkpoints), at_end, int(in_last_tenth.argmax()))
+    in_last_tenth = at_end - pulls[place]
+    return Record(regret_of(at_checkpoints, job.solution), at_end, int(in_last_tenth.argmax()))

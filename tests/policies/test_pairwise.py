@@ -91,6 +91,12 @@ def test_both_stages_use_the_subclasss_schedule_and_interval():
     assert policy.verdicts()["threshold_low"].tolist() == pytest.approx([0.8 * 0.83] * 2)
 
 
+def test_a_subclasss_own_means_are_the_centres_of_the_intervals():
+    policy = new_policy(like(PECS, means=property(lambda self: np.array([0.9, 0.1, 0.1]))), THREE_ARMS, NEAR_BEST, 999)
+    mabcs.play(policy, THREE_ARMS)
+    assert policy.statuses()[0] == "chosen"
+
+
 def test_the_best_arm_survives_intervals_of_no_width():
     policy = new_policy(
         like(PECS, interval=lambda self, arm, w: (THREE_ARMS.means[arm],) * 2), THREE_ARMS, NEAR_BEST, 999
