@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 
 from ..checks import one_or_many, real_number, whole_number
-from .pooling import PROBLEM, comparable, distinct_runs, present, refuse_shared_luck
+from .pooling import PROBLEM, comparable, distinct_runs, group_numbers, present, refuse_shared_luck, with_columns
 from .uncertainty import bootstrap_t, interval_of_mean
 
 YARDSTICKS = ["always cheapest", "always best", "always reference"]
 SHARED = "shared"  # A sweep's `luck` is its seed, a slash, and then this or the cell's number.
+ROUNDING = 1e-14  # A mean over a run may be off by this share, through rounding alone.
+LEAST_SAVING = 1e-12  # As a share. It is well above ROUNDING, so a loss that is too small to see never pays.
 
 
 def summarize(table: pd.DataFrame, by: str | list[str] | None = None) -> pd.DataFrame:
@@ -23,11 +25,13 @@ def summarize(table: pd.DataFrame, by: str | list[str] | None = None) -> pd.Data
         `wrong_arm`, the share of runs that end on an arm that adds regret.
     """
     groups = [*one_or_many(by or []), "policy"]
-    if "luck" in table:
+    table = with_columns(table, [*groups, "cost_regret", "quality_regret", "total_regret", "wrong_arm"])
+    rows = comparable(table, groups)
+    if "luck" in rows:
         # Joined sweeps of one seed share their luck too. They are let through, since a mean claims no precision.
-        is_shared_within_sweep = table["luck"].str.endswith(SHARED)
-        refuse_shared_luck(table[is_shared_within_sweep], groups)
-    runs = comparable(table, groups).groupby(groups, sort=False, dropna=False)
+        is_shared_within_sweep = rows["luck"].str.endswith(SHARED)
+        refuse_shared_luck(rows[is_shared_within_sweep], groups)
+    runs = rows.groupby(groups, sort=False, dropna=False)
     means = runs[["cost_regret", "quality_regret", "total_regret"]].mean()
     return means.assign(worst_run=runs["total_regret"].max(), wrong_arm=runs["wrong_arm"].mean())
 
@@ -46,8 +50,8 @@ def intervals(
     can allow for a disaster that no run has met, so look at the worst run too. For one run, both ends are NaN.
 
     Args:
-        table: Runs: a sweep, or a result's `final`, `outcomes` or `regret`.
-        value: The column to average, such as "cost_regret".
+        table: Runs: a sweep, or a result's `final`, `outcomes` or `regret`. A run that stands twice counts once.
+        value: The column to average, such as "cost_regret" or "total_regret".
         by: The column or columns to group by. Without "t" among them, only each run's last row counts.
         confidence: The interval's level.
         resamples: How many times to resample the runs.
@@ -60,8 +64,9 @@ def intervals(
     keys = one_or_many(by)
     resamples = whole_number("resamples", resamples)
     confidence = real_number("confidence", confidence, 0, 1)
-    refuse_shared_luck(table, keys)
-    groups = comparable(table, keys).groupby(by, sort=False, dropna=False)[value]
+    rows = comparable(with_columns(table, [*keys, value]), keys, value)
+    refuse_shared_luck(rows, keys)
+    groups = rows.groupby(by, sort=False, dropna=False)[value]
     ends = [interval_of_mean(_known(values), confidence, resamples, seed) for _, values in groups]
     low, high = np.reshape(ends, (-1, 2)).T
     return groups.agg(["mean"]).assign(low=low, high=high, worst=groups.max(), runs=groups.count()).reset_index()
@@ -84,16 +89,28 @@ def side_by_side(table: pd.DataFrame, by: str) -> pd.DataFrame:
         each policy. The index also has `easy`: whether the cheapest arm is optimal.
     """
     runs = table[~table["policy"].isin(YARDSTICKS)].rename(columns={"cheapest_is_optimal": "easy"})
-    summary = summarize(runs, [by, "easy"])
-    return summary.pivot_table(["total_regret", "worst_run", "wrong_arm"], [by, "easy"], "policy", sort=False)
+    summary = summarize(runs, [by, "easy"]).reset_index()
+    return _by_policy(summary, [by, "easy"], ["total_regret", "worst_run", "wrong_arm"])
+
+
+def _by_policy(table: pd.DataFrame, keys: list[str], values: str | list[str]) -> pd.DataFrame:
+    """Mean values, with a row for each setting of the keys and a column for each policy.
+
+    `pivot_table` alone would drop the rows that lack a key, as a fixed threshold lacks α. So it is given their numbers.
+    """
+    numbered = table.assign(row=group_numbers(table, keys))
+    means = numbered.pivot_table(values, "row", "policy", sort=False)
+    if not keys:
+        return means
+    settings = numbered.drop_duplicates("row").set_index("row").loc[means.index]
+    return means.set_axis(settings.set_index(keys).index)
 
 
 def regret_by_problem(table: pd.DataFrame) -> pd.DataFrame:
     """Mean total regret, with a row a problem and a column a policy."""
     keys = present(table, PROBLEM)
-    runs = distinct_runs(comparable(table, keys))
-    runs = runs.fillna({"alpha": -1})  # A fixed threshold has no α, and a pivot drops rows that lack a key.
-    return runs.pivot_table("total_regret", keys, "policy", sort=False)
+    runs = distinct_runs(comparable(with_columns(table, ["policy", "total_regret"]), keys))
+    return _by_policy(runs, keys, "total_regret")
 
 
 def head_to_head(table: pd.DataFrame, ours: str) -> pd.DataFrame:
@@ -110,7 +127,7 @@ def head_to_head(table: pd.DataFrame, ours: str) -> pd.DataFrame:
         two policies has no regret there or was not run. Where both were run, those still count in `loses`.
     """
     means = regret_by_problem(table)
-    refuse_shared_luck(table, ["policy"])
+    refuse_shared_luck(distinct_runs(table), ["policy"])
     if ours not in means:
         raise ValueError(f"ours must be one of the table's policies, {list(means)}: {ours!r}")
     rows = {rival: _duel(means[rival], means[ours]) for rival in means if rival != ours}
@@ -148,6 +165,7 @@ def savings(table: pd.DataFrame, against: str = "always best") -> pd.DataFrame:
         `pays` where on average it spends less than the yardstick and its reward per pull, exploration included, meets
         the threshold. `runs_paying` is the share of runs that do so.
     """
+    table = with_columns(table, ["policy", "horizon", "threshold", "spend", "reward"])
     if against not in table["policy"].to_numpy():
         raise ValueError(f"against must be one of the table's policies, {list(table['policy'].unique())}: {against!r}")
     runs = distinct_runs(table)
@@ -155,11 +173,12 @@ def savings(table: pd.DataFrame, against: str = "always best") -> pd.DataFrame:
     keys = ["horizon", "policy"]
     means = runs.groupby(keys, sort=False)[["spend", "reward"]].mean()
     usual = means.xs(against, level="policy")
+    threshold = table["threshold"].iloc[0]
 
     def pays(rows: pd.DataFrame) -> pd.Series:
         """Whether each row is good enough and cheaper. The tiny margins keep rounding from deciding a tie."""
-        good_enough = rows["reward"] / rows["horizon"] >= table["threshold"].iloc[0] - 1e-9
-        cheaper = rows["spend"] < rows["horizon"].map(usual["spend"]) * (1 - 1e-12)
+        good_enough = rows["reward"] / rows["horizon"] >= threshold - ROUNDING * max(abs(threshold), 1)
+        cheaper = rows["spend"] < rows["horizon"].map(usual["spend"]) * (1 - LEAST_SAVING)
         return good_enough & cheaper
 
     shares = means.div(usual, level="horizon").add_suffix("_share")

@@ -78,3 +78,17 @@ def test_a_problem_without_a_ratio_is_left_out_and_counted(theirs, ours, loses):
     nine = duel([*range(1, 9), theirs], [2] * 8 + [ours])
     assert np.isfinite(nine).all()
     assert nine.to_dict() == pytest.approx(eight.to_dict() | {"left_out": 1, "loses": loses})
+
+
+@pytest.mark.parametrize("cheap_mean", [0.1, 0.8, 0.899])
+def test_with_no_subsidy_no_policy_pays_by_a_loss_too_small_to_see(cheap_mean):
+    arms = mabcs.Instance([cheap_mean, 0.9], [1, 5])
+    horizons = [1e9, 1e12, 1e14, 1e15]
+    table = mabcs.sweep(arms, mabcs.SubsidizedBest(0), ["pe-cs", "cs-imed"], horizons, runs=3, yardsticks=True)
+    assert not mabcs.savings(table)[["pays", "runs_paying"]].any(axis=None)
+
+
+def test_an_arm_that_ties_the_threshold_pays_at_any_horizon():
+    arms = mabcs.Instance([0.72, 0.9], [1, 5])
+    table = mabcs.sweep(arms, mabcs.SubsidizedBest(0.2), "pe-cs", [7, 1e6, 1e15], runs=1, yardsticks=True)
+    assert mabcs.savings(table).query("policy == 'always cheapest'")["pays"].tolist() == [True] * 3
