@@ -5,11 +5,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from ..simulator.pooling import at_horizon, comparable
+from ..checks import InputError
+from ..simulator.pooling import at_horizon, comparable, group_numbers, with_columns, without_copies
 from ..simulator.results import REGRETS
 from ..simulator.summaries import YARDSTICKS, regret_by_problem
 from .colours import COLOURS, DASHES, Look, line_keys, line_looks, looks
-from .labels import label, literal, tick
+from .labels import label, literal, run_count, tick
 from .style import arm_rows, legend, log_axis, panels, with_table
 
 DOTS: Look = {"s": 18, "lw": 0, "alpha": 0.7, "zorder": 3}
@@ -30,11 +31,12 @@ def final_regret(sweep: pd.DataFrame, x: str, title: str = "", xlabel: str | Non
     Returns:
         A figure with cost regret above and quality regret below, and a dot a run.
     """
-    sweep = comparable(sweep, [x])
-    settings = list(sweep[x].unique())
-    sweep = sweep.assign(place=sweep[x].map(settings.index))  # The settings stand at 0, 1, 2 and so on.
-    setting_labels = [f"{setting:g}" if isinstance(setting, float) else tick(setting) for setting in settings]
-    easy_places = sweep.query("cheapest_is_optimal")["place"].unique()
+    columns = list(dict.fromkeys(["policy", x, "run", *REGRETS, "cheapest_is_optimal"]))
+    sweep = comparable(with_columns(sweep, columns), [x])
+    sweep = sweep.assign(place=group_numbers(sweep, [x]))  # The settings stand at 0, 1, 2 and so on.
+    settings = sweep.drop_duplicates("place")[x]
+    is_easy = sweep.groupby("place")["cheapest_is_optimal"].all()
+    easy_places = is_easy.index[is_easy]
 
     figure, axes = panels(2, 1, 6.2, title, sharex=True)
     for ax, kind in zip(axes, REGRETS, strict=True):
@@ -42,27 +44,34 @@ def final_regret(sweep: pd.DataFrame, x: str, title: str = "", xlabel: str | Non
             ax.axvspan(place - 0.5, place + 0.5, color=EASY, alpha=0.6, lw=0, zorder=0)
         _draw_runs(ax, sweep, kind)
         ax.set(xlim=(-0.5, len(settings) - 0.5), xlabel=xlabel or label(x), ylabel=label(kind))
-        ax.set_xticks(range(len(settings)), setting_labels)
+        ax.set_xticks(range(len(settings)), [_setting_label(setting) for setting in settings])
         ax.grid(visible=False, axis="x")
         ax.label_outer()
         log_axis(ax, "y", sweep[kind])
     shading = {"cheapest arm is optimal": Patch(color=EASY)} if len(easy_places) else {}
     keys = line_keys(line_looks(sweep["policy"])) | shading
-    legend(figure, keys, f"a mark for each of {sweep['run'].nunique()} runs")
-    return with_table(figure, sweep[["policy", x, "run", *REGRETS, "cheapest_is_optimal"]])
+    counts = sweep[~sweep["policy"].isin(YARDSTICKS)].groupby(["policy", "place"]).size()
+    legend(figure, keys, f"a mark for each of {run_count(counts)}" if len(counts) else "")
+    return with_table(figure, sweep[columns])
+
+
+def _setting_label(setting: object) -> str:
+    if pd.isna(setting):  # As the α of a fixed threshold.
+        return "none"
+    return f"{setting:g}" if isinstance(setting, float) else tick(setting)
 
 
 def _draw_runs(ax: Axes, sweep: pd.DataFrame, kind: str) -> None:
     """Around each `place`, a lane of dots for each policy, and a line across the lanes for each yardstick."""
     policy_looks = looks(sweep["policy"])
     lanes = [name for name in policy_looks if name not in YARDSTICKS]
-    runs = sweep["run"].nunique()
     for name, rows in sweep.groupby("policy", sort=False):
         places = rows["place"]
         if name in YARDSTICKS:
             ax.hlines(rows[kind], places - 0.45, places + 0.45, COLOURS[name], DASHES[name], lw=1.1)
             continue
-        among_runs = (rows["run"] + 0.5) / runs  # Each of these three goes from 0 to 1.
+        runs = rows.groupby("place")["run"]
+        among_runs = (runs.cumcount() + 0.5) / runs.transform("size")  # Each of these three goes from 0 to 1.
         in_lane = 0.5 + DOTS_WIDTH * (among_runs - 0.5)
         among_lanes = (lanes.index(name) + in_lane) / len(lanes)
         ax.scatter(places + LANES_WIDTH * (among_lanes - 0.5), rows[kind], **policy_looks[name], **DOTS)
@@ -78,7 +87,7 @@ def cost_against_quality(sweep: pd.DataFrame, title: str = "") -> Figure:
     Returns:
         A figure with a panel a policy, and a dot a run.
     """
-    runs = at_horizon(sweep)
+    runs = without_copies(at_horizon(sweep))
     runs = runs[~runs["policy"].isin(YARDSTICKS)]
     cost, quality = REGRETS
     policies = looks(runs["policy"])
@@ -105,7 +114,8 @@ def pulls_by_arm(pulls: pd.DataFrame, title: str = "", xlabel: str = "mean pulls
     Returns:
         A figure with a row an arm, and a mark a policy.
     """
-    means = pulls.groupby(["arm", "policy"], sort=False)["pulls"].mean().reset_index()
+    runs = without_copies(pulls, ["arm"]).groupby(["arm", "policy"], sort=False)["pulls"]
+    means = runs.mean().reset_index()
     names = list(means["arm"].unique())
     figure, (ax,) = panels(1, 1, 1.9 + 0.22 * len(names), title)
     marks = line_looks(means["policy"])
@@ -114,7 +124,7 @@ def pulls_by_arm(pulls: pd.DataFrame, title: str = "", xlabel: str = "mean pulls
         ax.plot(rows["pulls"], rows["arm"].map(names.index), **marks[name])
     arm_rows(ax, names, xlabel)
     log_axis(ax, "x", means["pulls"])
-    legend(figure, line_keys(marks), f"mean of {pulls['run'].nunique()} runs" if "run" in pulls else "")
+    legend(figure, line_keys(marks), f"mean of {run_count(runs.size())}" if "run" in pulls else "")
     return with_table(figure, means)
 
 
@@ -132,13 +142,16 @@ def head_to_head(duels: dict[str, pd.DataFrame], ours: str, title: str = "") -> 
     figure, axes = panels(1, len(duels), 4, title)
     tables = []
     for ax, (heading, sweep) in zip(axes, duels.items(), strict=True):
-        means = regret_by_problem(sweep).clip(lower=0.1)  # A log axis has no room for 0.
+        means = regret_by_problem(sweep)
+        if ours not in means or len(means.columns) != 2:
+            raise InputError(f"each sweep must have {ours!r} and one rival, but {heading!r} has {list(means)}")
         (rival,) = means.columns.drop(ours)
         pair = looks([rival, ours])
         ax.scatter(means[rival], means[ours], **pair[rival], **DOTS)
-        span = (means.min(axis=None) / 2, means.max(axis=None) * 2)
-        ax.plot(span, span, color="black", lw=1)
-        ax.set(xscale="log", yscale="log", xlim=span, ylim=span, title=literal(heading))
+        log_axis(ax, "x", means.stack())
+        log_axis(ax, "y", means.stack())
+        ax.plot(ax.get_xlim(), ax.get_ylim(), color="black", lw=1)  # The diagonal.
+        ax.set_title(literal(heading))
         ax.set_xlabel(f"{literal(pair[rival]['label'])}: mean total regret")
         ax.set_ylabel(f"{literal(pair[ours]['label'])}: mean total regret")
         tables.append(means.stack().reset_index(name="total_regret").assign(panel=heading))

@@ -1,4 +1,4 @@
-"""Fitting a figure's text and legend to its width, which may be that of a journal's column."""
+"""Fitting a figure to a page: its text and legend to its width, and its fonts to what journals take."""
 
 import textwrap
 from typing import Any, NamedTuple
@@ -20,6 +20,7 @@ KEY_WIDTH = 14  # In letters: a legend's mark and its padding, and room for a na
 MOST_COLUMNS = 8
 UNDER_FIGURE: dict[str, Any] = {"loc": "outside lower center", "frameon": False}
 POINTS_PER_INCH = 72
+JOURNAL_FONTS: dict[Any, int] = {"pdf.fonttype": 42, "ps.fonttype": 42}  # TrueType: journals refuse Type 3.
 
 
 class LegendContents(NamedTuple):
@@ -29,7 +30,7 @@ class LegendContents(NamedTuple):
 
 
 class FittedFigure(Figure):
-    """A figure that calls `add_legend` again whenever its width is changed."""
+    """A figure that calls `add_legend` again whenever its width is changed, and is saved with a journal's fonts."""
 
     _fitted: tuple[Legend, LegendContents] | None = None
 
@@ -42,6 +43,10 @@ class FittedFigure(Figure):
         if old_legend in self.legends:  # The reader may have removed it.
             old_legend.remove()
             add_legend(self, contents)
+
+    def savefig(self, *file: Any, **options: Any) -> None:
+        with mpl.rc_context(JOURNAL_FONTS):
+            super().savefig(*file, **options)
 
     def __repr__(self) -> str:
         return super().__repr__().replace("FittedFigure", "Figure")  # A notebook stores this beside each picture.

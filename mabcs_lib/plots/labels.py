@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+import pandas as pd
 from matplotlib.font_manager import findfont, get_font
 
 FONT = "DejaVu Sans"
@@ -32,6 +33,14 @@ def tick(name: object, most: int = 48) -> str:
 def label(column: str) -> str:
     """An axis label for a column."""
     return LABELS.get(column, literal(column))
+
+
+def run_count(counts: pd.Series) -> str:
+    """How many runs are behind the points of a figure, as in "25 runs". Joined sweeps may give "3 to 9 runs"."""
+    least, most = counts.min(), counts.max()
+    if least < most:
+        return f"{least:,} to {most:,} runs"
+    return "1 run" if most == 1 else f"{most:,} runs"
 
 
 def font_can_draw(texts: Iterable[str]) -> bool:

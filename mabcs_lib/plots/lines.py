@@ -7,14 +7,17 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.typing import LineStyleType
+from pandas.api.types import is_numeric_dtype
 
-from ..checks import one_or_many, real_number
+from ..checks import InputError, one_or_many, real_number
+from ..simulator.pooling import with_columns
 from ..simulator.results import REGRETS
-from ..simulator.summaries import intervals
+from ..simulator.summaries import YARDSTICKS, intervals
 from .colours import DASHES, Look, line_keys, line_looks
-from .labels import label, literal
+from .labels import label, literal, run_count
 from .style import legend, log_axis, panels, with_table
 
 SPAN = 1000  # Regret over time is drawn from a thousandth of the horizon on.
@@ -22,11 +25,26 @@ WIDTHS = (2.5, 50)  # The least and the most inches that its four panels can be 
 BOUND_DASHES: list[LineStyleType] = [(0, (7, 2)), "-.", ":"]  # Long dashes, dashes with dots, and dots.
 
 
-def _band_note(table: pd.DataFrame) -> str:
-    """What the legend says of the bands."""
-    if "run" not in table:
+def _band_note(summary: pd.DataFrame, table: pd.DataFrame) -> str:
+    """What the legend says of the bands, from the `intervals` that were drawn of a table. Bounds are no runs."""
+    is_simulated = summary["policy"].isin(table["policy"]) & ~summary["policy"].isin(YARDSTICKS)
+    counts = summary.loc[is_simulated, "runs"]
+    if "run" not in table or counts.empty:
         return ""
-    return f"mean of {table['run'].nunique()} runs, with its approximate 95% interval"
+    if counts.max() == 1:
+        return "1 run, so no interval"
+    return f"mean of {run_count(counts)}, with its approximate 95% interval"
+
+
+def _log_x_axis(ax: Axes, x: pd.Series) -> None:
+    """A log scale, if it can show every x. With a 0 among them, it is linear near 0, or throughout if that will do."""
+    if not is_numeric_dtype(x):
+        return
+    sizes = x[x != 0].abs()
+    if x.min() > 0:
+        ax.set_xscale("log")
+    elif sizes.max() > 100 * sizes.min():
+        ax.set_xscale("symlog", linthresh=sizes.min())
 
 
 def _draw_lines(ax: Axes, summary: pd.DataFrame, x: str, y: str, looks: dict[str, Look]) -> None:
@@ -37,7 +55,9 @@ def _draw_lines(ax: Axes, summary: pd.DataFrame, x: str, y: str, looks: dict[str
         spacing = None if len(line) < 20 else (offset, 0.2)  # Every point, or one in each fifth of the panel.
         ax.plot(line[x], line[y], markevery=spacing, **looks[name])
         if y == "mean":
-            ax.fill_between(line[x], line["low"], line["high"], color=looks[name]["color"], alpha=0.2, lw=0)
+            # Half white, so that the line shows against its band even in EPS, which has no transparency.
+            pale = (np.array(to_rgb(looks[name]["color"])) + 1) / 2
+            ax.fill_between(line[x], line["low"], line["high"], color=tuple(pale), alpha=0.4, lw=0)
 
 
 def regret_over_time(regret: pd.DataFrame, title: str = "", width: float | None = None) -> Figure:
@@ -64,15 +84,16 @@ def regret_over_time(regret: pd.DataFrame, title: str = "", width: float | None 
         below.set_xlabel(label("t"))
         log_axis(above, "y", summary[["mean", "worst"]].stack())
         summaries.append(summary.assign(panel=kind))
+    drawn = pd.concat(summaries)
     axes[0].set_ylabel("mean")
     axes[2].set_ylabel("worst run at t")
-    legend(figure, line_keys(looks), _band_note(regret))
+    legend(figure, line_keys(looks), _band_note(drawn, regret))
     if width is not None:
         width = real_number("width", width, *WIDTHS)
         figure.set_figwidth(width)
         legend_height = figure.legends[0].get_window_extent().height / figure.dpi  # It depends on the width.
         figure.set_figheight(2.4 + 0.3 * width + legend_height)
-    return with_table(figure, pd.concat(summaries))
+    return with_table(figure, drawn)
 
 
 class _Panel(NamedTuple):
@@ -100,37 +121,41 @@ def curves(
         x: The column along the x axis, such as "horizon".
         y: The column to average, or several for a panel each.
         title: The figure's title.
-        log: The axes that have a log scale: "xy", "x", "y" or "".
+        log: The axes that have a log scale: "xy", "x", "y" or "". One that must show 0 is linear there.
         limits: A table with the same columns, which is drawn dashed. It is for bounds.
         by: A column with a panel for each of its values. Only the first `y` is then drawn.
 
     Returns:
         A figure with a line a policy in each panel.
     """
-    drawn = pd.concat([table, limits])
-    columns = one_or_many(y)
+    columns = one_or_many(y)[:1] if by else one_or_many(y)
+    table = with_columns(table, ["policy", x, *columns])
+    if table[x].isna().any():
+        raise InputError(f"some rows have no {x!r}, and so no place on the x axis: leave them out, or choose another x")
+    both = pd.concat([table, limits])
     if by:
-        contents = [_Panel(heading, rows, columns[0]) for heading, rows in drawn.groupby(by, sort=False)]
+        contents = [_Panel(heading, rows, columns[0]) for heading, rows in both.groupby(by, sort=False, dropna=False)]
     else:
-        contents = [_Panel("", drawn, column) for column in columns]
+        contents = [_Panel("", both, column) for column in columns]
     bounds = [] if limits is None else limits["policy"].unique()
     dashes = DASHES | dict(zip(bounds, cycle(BOUND_DASHES)))
-    looks = line_looks(drawn["policy"], dashes)
+    looks = line_looks(both["policy"], dashes)
 
     figure, axes = panels(1, len(contents), 4.4, title)
     summaries = []
     for ax, (heading, rows, column) in zip(axes, contents, strict=True):
-        finite = rows[np.isfinite(rows[column])]
+        finite = rows[np.isfinite(rows[column].astype(float))]
         summary = intervals(finite, column, ["policy", x])
         _draw_lines(ax, summary, x, "mean", looks)
         ax.set(xlabel=label(x), ylabel=label(column), title=literal(heading))
         if "x" in log:
-            ax.set_xscale("log")
+            _log_x_axis(ax, summary[x])
         if "y" in log:
             log_axis(ax, "y", summary["mean"])
         summaries.append(summary.assign(panel=heading if by else column))
-    legend(figure, line_keys(looks), _band_note(table))
-    return with_table(figure, pd.concat(summaries))
+    drawn = pd.concat(summaries)
+    legend(figure, line_keys(looks), _band_note(drawn, table))
+    return with_table(figure, drawn)
 
 
 def spend_and_reward(
@@ -159,5 +184,8 @@ def spend_and_reward(
     threshold[spend] = np.nan  # So it is drawn in the reward's panel only.
     threshold[reward] = threshold["threshold"]
     figure = curves(rates, "horizon", [spend, reward], title, log="x", limits=threshold)
-    figure.axes[0].set_yscale(scale)
+    if scale == "log" and rates[spend].min() <= 0:  # A free arm has no place on a plain log scale.
+        log_axis(figure.axes[0], "y", rates[spend])
+    else:
+        figure.axes[0].set_yscale(scale)
     return figure

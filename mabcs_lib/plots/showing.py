@@ -12,7 +12,9 @@ from IPython.core.pylabtools import print_figure
 from IPython.display import SVG, display
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from pandas.api.types import is_integer_dtype
 
+from .fitting import JOURNAL_FONTS
 from .labels import FONT, font_can_draw
 
 
@@ -30,8 +32,10 @@ def start(figure_dir: str | Path | None = None) -> Callable[..., None]:
     _set_up_tables()
 
     def show(figure: Figure, name: str, table: pd.DataFrame | None = None) -> None:
+        if table is None:
+            table = getattr(figure, "table", None)
         if figure_dir:
-            _save(figure, getattr(figure, "table", table), Path(str(figure_dir)).expanduser(), name)
+            _save(figure, table, Path(str(figure_dir)).expanduser(), name)
         _display(figure)
 
     return show
@@ -44,7 +48,7 @@ def _set_up_figures() -> None:
     settings = {
         "figure.dpi": 96,
         "svg.fonttype": "none",  # Text stays text.
-        "pdf.fonttype": 42,  # TrueType, since journals refuse Type 3 fonts.
+        **JOURNAL_FONTS,  # For a reader's own figures too.
     }
     sns.set_theme("notebook", "whitegrid", font=FONT, font_scale=0.85, rc=settings)
     warnings.filterwarnings("ignore", "Glyph .* missing from font")  # `_display` sees to those.
@@ -74,7 +78,8 @@ def _save(figure: Figure, table: pd.DataFrame | None, folder: Path, name: str) -
     figure.set_layout_engine("none")  # It is laid out now, and that is most of the time that a drawing takes.
     figure.savefig(folder / f"{name}.pdf")
     if table is not None:
-        table.to_csv(folder / f"{name}.csv", index=False, float_format="%.6g")
+        is_only_numbered = table.index.names == [None] and is_integer_dtype(table.index)
+        table.to_csv(folder / f"{name}.csv", index=not is_only_numbered, float_format="%.6g")
 
 
 def _display(figure: Figure) -> None:

@@ -11,7 +11,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..checks import Arm
+from ..checks import Arm, InputError
 from .fitting import FittedFigure, LegendContents, add_legend
 from .labels import font_can_draw, literal, tick
 
@@ -34,6 +34,11 @@ def panels(
     **subplot_options: Any,
 ) -> tuple[Figure, list[Axes]]:
     """A titled figure and its axes, in reading order. The options are those of Matplotlib's `subplots`."""
+    if plt.rcParams["text.usetex"]:  # TeX would drop whatever follows a %, and fail on an α.
+        raise InputError(
+            'these plots cannot be drawn with Matplotlib\'s "text.usetex", since their labels are not TeX. Draw and '
+            'save them inside `with plt.rc_context({"text.usetex": False})`, or draw their `table` yourself'
+        )
     if figure is None:
         figure = plt.figure(FigureClass=FittedFigure, layout="constrained")
     figure.set_size_inches(width * _zoom(), height * _zoom())
@@ -80,10 +85,10 @@ def cost_axis(ax: Axes, costs: np.ndarray) -> None:
 
 
 def log_axis(ax: Axes, axis: Literal["x", "y"], values: pd.Series) -> None:
-    """A log axis that spans the finite values. It has room for 0 if need be: many runs have no regret of one kind."""
+    """A log axis that spans the finite values, even those of 0 or less: many runs have no regret of one kind."""
     set_scale = ax.set_xscale if axis == "x" else ax.set_yscale
     set_limits = ax.set_xlim if axis == "x" else ax.set_ylim
-    finite = values[values < math.inf]
+    finite = values[values.abs() < math.inf]
     low, high = finite.min(), finite.max()
     if low > 0:
         set_scale("log")
@@ -91,5 +96,7 @@ def log_axis(ax: Axes, axis: Literal["x", "y"], values: pd.Series) -> None:
         if high > 10 * low:  # Then minor ticks are unlabelled, and only slow.
             ax.minorticks_off()
     else:
-        set_scale("symlog", linthresh=1, linscale=0.7)  # Linear up to 1, and logarithmic from there.
-        set_limits(-0.4, 3 * max(3, high))
+        largest = finite.abs().max()
+        unit = 10 ** math.floor(math.log10(largest) - 1) if 0 < largest < 1 else 1  # Tiny values get room too.
+        set_scale("symlog", linthresh=unit, linscale=0.7)  # Linear up to the unit, and logarithmic from there.
+        set_limits(min(-0.4 * unit, 3 * low), 3 * max(3 * unit, high))

@@ -19,3 +19,13 @@ def drawn_text(figure):
     """Drawing fails if a name is taken for mathematics."""
     figure.savefig(io.BytesIO(), dpi=30)
     return "\n".join(text.get_text() for text in figure.findobj(Text)).replace(r"\$", "$")
+
+
+def is_in_view(ax, points):
+    """Whether every point, in the data's units, falls within the panel."""
+    places = (ax.transData + ax.transAxes.inverted()).transform(points)
+    return bool(((places > 0) & (places < 1)).all())
+
+
+def note_of(figure):
+    return figure.legends[0].get_title().get_text()

@@ -53,3 +53,11 @@ def test_a_legend_that_was_removed_does_not_come_back():
 def test_a_bad_width_is_named(width):
     with pytest.raises(ValueError, match="width must be"):
         plots.regret_over_time(regret_of(PAPERS), width=width)
+
+
+@pytest.mark.parametrize(("suffix", "true_type"), [("eps", b"/FontType 42"), ("pdf", b"/CIDFontType2")])
+def test_a_figure_is_saved_with_no_type_3_font_even_without_start(suffix, true_type, tmp_path):
+    with plt.style.context("default"):
+        plots.regret_over_time(regret_of("pe-cs"), TITLE).savefig(tmp_path / f"mine.{suffix}")
+    saved = (tmp_path / f"mine.{suffix}").read_bytes()
+    assert true_type in saved and b"/FontType 3" not in saved and b"/Type3" not in saved

@@ -1,18 +1,25 @@
+import re
 import warnings
 
 import matplotlib.pyplot as plt
 import pandas as pd
+import pytest
 
 import mabcs_lib as mabcs
 from mabcs_lib import plots
+from tests.helpers import THREE_ARMS
 from tests.plots.helpers import NEAR_BEST
 
 
-def test_show_saves_the_table_to_six_digits_beside_the_figure(tmp_path):
+@pytest.fixture
+def show(tmp_path):
     with plt.rc_context(), pd.option_context("display.float_format", None), warnings.catch_warnings(action="ignore"):
-        show = plots.start(tmp_path)
-        show(plots.arms(mabcs.Instance([1 / 3], [2], "a"), NEAR_BEST), "arms")
-        show(plt.figure(), "mine", pd.DataFrame({"x": [1e6 / 7]}))
+        yield plots.start(tmp_path)
+
+
+def test_show_saves_the_table_to_six_digits_beside_the_figure(show, tmp_path):
+    show(plots.arms(mabcs.Instance([1 / 3], [2], "a"), NEAR_BEST), "arms")
+    show(plt.figure(), "mine", pd.DataFrame({"x": [1e6 / 7]}))
     assert (tmp_path / "arms.csv").read_text() == "arm,mean,cost,standing,threshold\na,0.333333,2,optimal,0.266667\n"
     assert (tmp_path / "mine.csv").read_text() == "x\n142857\n"
 
@@ -25,3 +32,27 @@ def test_a_table_shows_enough_digits_to_tell_a_mean_from_one():
             "1",
             "0.123",
         ]
+
+
+def test_show_saves_the_table_that_it_is_given_with_the_names_of_its_rows(show, tmp_path):
+    result = mabcs.simulate(THREE_ARMS, NEAR_BEST, ["pe-cs", "cs-ts"], 100, runs=2)
+    tables = {
+        "policy,cost_regret": result.summary(),
+        "policy,total_regret\npe-cs": result.summary()["total_regret"],
+        "policy,run,cost_regret": result.final.set_index(["policy", "run"]),
+        ",x\npe-cs,1": pd.DataFrame({"x": {"pe-cs": 1}}),
+        "t,x\n100,1": pd.DataFrame({"x": {100: 1}}).rename_axis("t"),
+        "policy,run": result.final[1::2],
+    }
+    for start, table in tables.items():
+        figure = plt.figure(figsize=(1, 1))
+        figure.table = result.pulls
+        show(figure, "mine", table)
+        assert (tmp_path / "mine.csv").read_text().startswith(start)
+
+
+def test_a_readers_own_figure_is_saved_with_no_type_3_font(show, tmp_path):
+    figure = plt.figure()
+    figure.suptitle("α")
+    figure.savefig(tmp_path / "mine.eps")
+    assert re.findall(rb"/FontType (\d+)", (tmp_path / "mine.eps").read_bytes())[:1] == [b"42"]

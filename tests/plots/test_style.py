@@ -53,3 +53,8 @@ def test_each_figure_has_the_table_of_what_it_draws_and_no_labels_collide_in_a_t
             assert figure.table[column].sum() == pytest.approx(total)
             assert colliding_labels(figure) == []
             assert not re.search("pe-cs|cs-ts", drawn_text(figure))
+
+
+def test_tex_is_refused_by_the_name_of_its_setting():
+    with plt.rc_context({"text.usetex": True}), pytest.raises(ValueError, match=r"text\.usetex"):
+        plots.arms(THREE_ARMS, NEAR_BEST, "Within 5% at α = 0.05")
