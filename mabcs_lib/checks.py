@@ -62,6 +62,8 @@ def whole_number(name: str, value: Any, low: int = 1, high: float = MAX_HORIZON)
     Returns:
         The value as an int.
     """
+    if type(value) is int and low <= value <= high:  # The usual case, quickly.
+        return value
     if isinstance(value, str) and re.fullmatch(r"\d{1,3}(,\d{3})+", value):
         value = value.replace(",", "")
     is_exact = isinstance(value, Integral) or (isinstance(value, str) and value.strip().isdecimal())

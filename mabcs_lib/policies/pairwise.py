@@ -194,18 +194,18 @@ class PECS(PE):
                 self._end_search()
                 break
             quota, _ = self.schedule[w]
-            if block := self._fill(np.where(self.active, quota, 0)):
+            if block := self._fill(quota * self.active):  # The other arms have a quota of 0.
                 return block
             self._drop_beaten_arms(w)
-            if self.active.sum() > 1:
-                self.rounds[self.active] += 1
+            if np.count_nonzero(self.active) > 1:
+                self.rounds[self.active] = w + 1
             else:
                 self._end_search()
         return super().next_block()  # Stage two.
 
     def _drop_beaten_arms(self, w: int) -> None:
         """An arm stays active only if its interval reaches above the highest low end, or if it has that end."""
-        arms = np.flatnonzero(self.active).tolist()
+        arms = self.active.nonzero()[0].tolist()
         lows, highs = zip(*[self._checked_interval(arm, w) for arm in arms], strict=True)
         highest_low = max(lows)
         leader = arms[lows.index(highest_low)]
