@@ -22,7 +22,7 @@ lint: $(READY)
 	$(BIN)/lint-imports --no-cache
 
 quick: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow and not install"
+	$(BIN)/pytest --numprocesses 2 -m "not slow and not install"
 
 test: lint
 	$(PYTEST) $(LONGEST) tests $(filter-out $(LONGEST),$(wildcard notebooks/*.ipynb))
