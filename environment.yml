@@ -16,6 +16,7 @@ dependencies:
   - nbval==0.11.0
   - ruff==0.16.9
   - jupyterlab
+  - cloudpickle
   - ipywidgets
   - joblib>=1.5,<1.7
   - jupyter_client>=8.10,<9

@@ -45,10 +45,9 @@ def _are_names(values: Iterable[Any] | None, labels: Labels, arms: list[Arm]) ->
     """Whether these labels are meant as the arms' names."""
     if isinstance(values, Mapping):
         return True
-    if all(isinstance(label, str) for label in labels):  # One that matches is enough, so that a slip is refused.
-        return not _folded(labels).isdisjoint(_folded(arms))
     are_row_numbers = labels == list(range(len(labels)))
-    return set(labels) == set(arms) and not are_row_numbers
+    matches_a_name = not _folded(labels).isdisjoint(_folded(arms))  # One is enough, so that a slip is refused.
+    return matches_a_name and not are_row_numbers
 
 
 def _folded(labels: Labels) -> set[str]:

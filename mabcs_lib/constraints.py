@@ -80,7 +80,10 @@ class Constraint(ABC):
         return 1 - self.alpha
 
     def threshold_given(self, best: float) -> float:
-        """The threshold when the `best` of the gates has this mean. It must not fall as that rises."""
+        """The threshold when the `best` of the gates has this mean. It must not fall as that rises.
+
+        PE calls it with the ends of a confidence interval, which may be a little outside 0 to 1.
+        """
         return self.factor * best
 
     def threshold_for(self, arms: Sequence[Arm], means: np.ndarray) -> float:
@@ -117,7 +120,7 @@ class Constraint(ABC):
 
     def solve(self, instance: Instance) -> Solution:
         """The threshold, the optimal arm's position and the gaps."""
-        threshold = self.threshold_for(instance.names, instance.means)
+        threshold = real_number("the constraint's threshold", self.threshold_for(instance.names, instance.means))
         quality_gaps = threshold - instance.means
         quality_gaps[abs(quality_gaps) <= SLACK] = 0
         optimal = first_feasible(instance.means, threshold - SLACK)

@@ -143,7 +143,7 @@ class Instance(Frozen):
 
     @property
     def values(self) -> np.ndarray:
-        """The possible rewards, with a row an arm, padded with zeros."""
+        """The possible rewards, in one row per arm, padded with zeros. They do not apply to Gaussian arms."""
         return pd.DataFrame([values for values, _ in self.distributions]).fillna(0).to_numpy()
 
     @property
@@ -168,7 +168,7 @@ class Instance(Frozen):
     @cached_property
     def is_binary(self) -> bool:
         """Whether every reward is 0 or 1."""
-        return bool(np.isin(self.law.values, (0, 1)).all())
+        return self.sigma is None and bool(np.isin(self.law.values, (0, 1)).all())
 
     def to_frame(self) -> pd.DataFrame:
         """The columns arm, mean and cost, cheapest first."""
@@ -237,6 +237,8 @@ def _trials(arm: Arm, count: int) -> int:
 
 def _distribution(arm: Arm, values: ArrayLike, probabilities: ArrayLike) -> np.ndarray:
     """An arm's checked rewards, above their probabilities."""
+    if np.size(values) == 0 or np.size(probabilities) == 0:
+        raise InputError(f"arm {shown(arm)} needs at least one value, with its probability")
     rewards = _shares(f"a reward of arm {shown(arm)}", values)
     chances = _shares(f"a probability of arm {shown(arm)}", probabilities)
     if len(chances) != len(rewards) or abs(chances.sum() - 1) > 1e-9:

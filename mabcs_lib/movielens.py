@@ -24,6 +24,7 @@ RELEASES = {
 NO_GENRE = "(no genres listed)"
 STARS = np.arange(1, 11) / 2
 ROWS_PER_CHUNK = 1_000_000
+FIRST_TIMESTAMP = 700_000_000  # In 1992, before any rating.
 KAGGLE = "If you have Kaggle's rating.csv and movie.csv, rename them to ratings.csv and movies.csv"
 
 Place = Path | zipfile.Path  # A file or a folder, on the disk or in a zip.
@@ -136,6 +137,8 @@ def _find_tables(path: Path, stack: ExitStack) -> tuple[Place, str]:
     """The folder that a path means, and the name of its ratings. A zip stays open for as long as the `stack` does."""
     if path.is_dir():
         return _release_folder(path), "ratings.csv"
+    if path.suffix.lower() not in (".csv", ".zip") and not zipfile.is_zipfile(path):
+        raise ValueError(f"give the folder or the zip of one of the releases {list(RELEASES)}, or an unpacked CSV")
     if path.suffix.lower() != ".csv":
         archive = stack.enter_context(zipfile.ZipFile(path))
         return _release_folder(zipfile.Path(archive)), "ratings.csv"
@@ -202,7 +205,8 @@ def _refuse_cut_off(ratings: Path) -> None:
     if end.endswith((b"\n", b"\r")):
         return
     above, last = (row.split(b",") for row in end.splitlines()[-2:])
-    if len(last) < len(above) or len(last[-1]) < len(above[-1]):
+    is_whole_time = last[-1].isdigit() and int(last[-1]) >= FIRST_TIMESTAMP
+    if len(last) < len(above) or (len(last[-1]) < len(above[-1]) and not is_whole_time):
         raise ValueError(
             f"{ratings.name} seems to be cut off in its last row; unpack the release again, or if that row is whole, "
             "end it with a line break"

@@ -39,6 +39,8 @@ def test_row_numbers_are_not_taken_for_names_that_are_integers():
         (pd.Series({"a": 0.5, "B": 0.9}), pd.Series({"b": 2, "a": 1}), None),
         (pd.Series({"a": 0.5, "B": 0.9}), pd.Series({"b": 2, "a": 1}), ["a", "b"]),
         ([0.5, 0.9], pd.Series({"B": 2, "A": 1}), ["a", "b"]),
+        ([0.5, 0.9], pd.Series({70: 1, 7: 5}), ["7", "70"]),
+        ([0.5, 0.9], pd.Series({71: 1, 7: 5}), [7, 70]),
         ([0.5, 0.9], {"x": 2, "y": 1}, ["a", "b"]),
         (pd.Series([0.5, 0.9], ["a", "b"]), pd.Series([1, 2], ["a", "a"]), None),
     ],

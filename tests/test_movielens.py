@@ -50,7 +50,8 @@ def test_the_empty_rows_that_a_spreadsheet_leaves_are_skipped(tmp_path):
 
 
 def test_a_whole_last_row_needs_no_line_break(tmp_path):
-    assert means(mabcs.load_movielens(write_release(tmp_path, ratings=RATINGS.rstrip()))) == pytest.approx(MEANS)
+    ratings = RATINGS.replace("1.5,0", "1.5,1537799250").replace("4.0,0\n", "4.0,964982703")
+    assert means(mabcs.load_movielens(write_release(tmp_path, ratings=ratings))) == pytest.approx(MEANS)
 
 
 def test_the_path_of_a_table_of_ratings_means_that_very_table(tmp_path):
@@ -111,8 +112,9 @@ def test_faults_in_a_release_are_named(tmp_path, files, message):
 @pytest.mark.parametrize("old_file", ["u.data", "ratings.dat"])
 def test_an_old_layout_names_the_releases_that_are_read(tmp_path, old_file):
     (tmp_path / old_file).write_text("1::1::5::0\n")
-    with pytest.raises(ValueError, match=r"ml-25m.*ml-32m.*ml-latest-small"):
-        mabcs.load_movielens(tmp_path)
+    for path in (tmp_path, tmp_path / old_file):
+        with pytest.raises(ValueError, match=r"ml-25m.*ml-32m.*ml-latest-small"):
+            mabcs.load_movielens(path)
 
 
 def test_a_cut_off_zip_is_named(tmp_path):

@@ -4,7 +4,7 @@
 - Its baselines: `baselines` has CS-UCB, CS-TS and CS-ETC of Sinha et al. (2021), and FT-UCB.
 - Ours: `imed` and `lucb`. `custom` makes a policy of a reader's function, which `freezing` copies.
 - `faults` and `diagnosis` find the line at fault in a reader's code.
-- `registry` knows their names.
+- `registry` knows their names, and `options` their options.
 """
 
 from ..checks import Block

@@ -18,6 +18,7 @@ import numpy as np
 
 from ..checks import MAX_HORIZON, Arm, Block, InputError, by_cost, real_number, whole_number
 from ..constraints import SLACK, Constraint
+from .options import refuse_ignored_attributes
 
 FOREVER = MAX_HORIZON  # The pulls of a block that lasts to the end of any run.
 Limit = float | np.ndarray | None  # None where no simple limit holds.
@@ -59,13 +60,11 @@ class Policy:
     max_horizon: ClassVar[int] = MAX_HORIZON
     allows_gaussian: ClassVar[bool] = False
     _ignored_hooks: ClassVar[tuple[str, ...]] = ()  # It refuses a constraint that changes one of these methods.
-    _option_owners: ClassVar[dict[str, type]] = {}  # For each argument of `start`, the first class that took it.
     _seconds_per_pull: ClassVar[float] = 0.0  # Roughly, for each arm, in a simulation. Long blocks take next to none.
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         cls.name = vars(cls).get("name", cls.__name__)
-        _, *arguments = inspect.signature(cls.start).parameters  # The first is `self`.
-        cls._option_owners = dict.fromkeys(arguments, cls) | cls._option_owners
 
     def __init__(
         self,
@@ -100,9 +99,9 @@ class Policy:
         self.received = np.zeros_like(self.sent)
         self.reward_sums = np.zeros(len(self.arms))
         self.last_quotas: np.ndarray | None = None  # Noted by `_fill`, for a caller whose rewards come late.
-        given_horizon = self.horizon
+        self._given_horizon = self.horizon  # A run's length, whatever becomes of the attribute `horizon`.
         self.start(**options)
-        self._check_settings(given_horizon)
+        self._check_settings()
 
     def start(self) -> None:
         """Take the options and set up state: numbers, text, lists, dicts with text keys and NumPy arrays."""
@@ -163,6 +162,11 @@ class Policy:
         """The attributes that change as the policy runs, each with the most that it can be. They are what is saved."""
         return {"sent": math.inf, "received": math.inf, "reward_sums": None}
 
+    def _check_settings(self) -> None:
+        if self.horizon != self._given_horizon or hasattr(type(self), "horizon"):
+            raise InputError(f"policy {self.name!r} sets its own horizon. {HORIZON_ADVICE}")
+        refuse_ignored_attributes(self, self.options)
+
     def _check_arguments(self, costs: object, constraint: object, sigma: float | None, options: dict[str, Any]) -> None:
         if not isinstance(constraint, self.variants):
             fitting = " or ".join(kind.__name__ for kind in self.variants)
@@ -178,20 +182,6 @@ class Policy:
         valid = list(inspect.signature(self.start).parameters) if options else []
         if unknown := options.keys() - valid:
             raise ValueError(f"policy {self.name!r} has no option {min(unknown)!r}; its options are {valid}")
-
-    def _check_settings(self, given_horizon: int) -> None:
-        """Refuse a setting of a subclass that would be ignored."""
-        kind = type(self)
-        if self.horizon != given_horizon or hasattr(kind, "horizon"):
-            raise InputError(f"policy {self.name!r} sets its own horizon. {HORIZON_ADVICE}")
-        for option, owner in self._option_owners.items():
-            is_set_by_subclass = hasattr(kind, option) and not hasattr(owner, option)
-            took_default = option in vars(self) and option not in self.options
-            if is_set_by_subclass and took_default and not np.array_equal(getattr(kind, option), vars(self)[option]):
-                raise InputError(
-                    f"{kind.__name__}.{option} would be ignored, since {option} is an option. "
-                    f"Use with_options({kind.__name__}, label, {option}=...)"
-                )
 
 
 class IndexPolicy(Policy):

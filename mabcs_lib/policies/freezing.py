@@ -3,6 +3,7 @@
 Numba reads outside values when it first compiles, which may be later, and in another process.
 """
 
+import builtins
 import dis
 import random
 from collections.abc import Iterator
@@ -55,7 +56,7 @@ class Freezer:
         `original` is the function, or what Numba made of it, whose options and signatures are kept.
         """
         code = function.__code__
-        variables = {"__name__": function.__module__}  # The copy's global variables,
+        variables = {"__name__": function.__module__, "__builtins__": builtins}  # The copy's global variables,
         cells = {name: CellType() for name in code.co_freevars}  # and those of the functions round it.
         defaults = self.freeze(function.__defaults__)
         copy: Any = FunctionType(code, variables, argdefs=defaults, closure=tuple(cells.values()))

@@ -74,7 +74,9 @@ class PE(Policy):
     def start(self, kappa: int | None = 0) -> None:
         if hasattr(type(self), "schedule"):
             raise InputError(f"{type(self).__name__}.schedule would be ignored: override make_schedule")
-        self.schedule = [_checked_round(quota, radius) for quota, radius in self.make_schedule()]
+        self.schedule = [_checked_round(quota, radius) for quota, radius in self.make_schedule() or []]
+        if not self.schedule and self.horizon > 1:
+            raise InputError(f"make_schedule() of {self.name!r} must return at least one round")
         self.kappa = len(self.schedule) if kappa is None else whole_number("kappa", kappa, low=0)
         self.rounds = np.zeros(len(self.arms), dtype=np.int64)  # The round that each arm has reached.
         self.reference = len(self.arms) - 1  # Arms that cost more are not in `arms`.
@@ -140,10 +142,14 @@ class PE(Policy):
         return min(self.rounds.item(self.reference), w + self.kappa, last_round)
 
     def _checked_interval(self, arm: int, w: int) -> tuple[float, float]:
-        low, high = self.interval(arm, w)
-        if not low <= high:  # False of NaN too.
-            raise InputError(f"interval() of {self.name!r} must return a low and a high end, not {low} and {high}")
-        return low, high
+        ends = self.interval(arm, w)
+        try:
+            low, high = ends
+            if low <= high:  # False of NaN too.
+                return low, high
+        except (TypeError, ValueError):
+            pass
+        raise InputError(f"interval() of {self.name!r} must return a low end and a high end, not {ends}")
 
     def _threshold_interval(self, w: int) -> tuple[float, float]:
         """The thresholds that the two ends of the reference's interval would set. In the paper, g times each end."""
@@ -151,7 +157,10 @@ class PE(Policy):
         low = self.constraint.threshold_given(reference_low)
         high = self.constraint.threshold_given(reference_high)
         if not low <= high:
-            raise InputError(f"threshold_given must not fall as the best mean rises, but it went from {low} to {high}")
+            raise InputError(
+                f"threshold_given must not fall as the best mean rises, but it is {low:g} at {reference_low:g} and "
+                f"{high:g} at {reference_high:g}. If it is only meant for means from 0 to 1, clip them in it"
+            )
         return low, high
 
     def verdicts(self) -> pd.DataFrame:

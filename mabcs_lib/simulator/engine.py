@@ -52,17 +52,18 @@ def play(
     if not isinstance(policy, Policy):
         policy = policy.policy
     _check_match(policy, instance)
+    horizon = policy._given_horizon
     if checkpoints is None:
-        checkpoints = [policy.horizon]
+        checkpoints = [horizon]
     refuse_many_rows(length_hint(checkpoints) * len(instance))
-    times = [whole_number("a checkpoint", t, low=0, high=policy.horizon) for t in checkpoints]
+    times = [whole_number("a checkpoint", t, low=0, high=horizon) for t in checkpoints]
     rising, places = np.unique(np.array(times, np.int64), return_inverse=True)
-    return play_to(policy.horizon, policy, instance, rising, report)[places]
+    return play_to(horizon, policy, instance, rising, report)[places]
 
 
 def _check_match(policy: Policy, instance: Instance) -> None:
     """Refuse a policy that was not made for this instance."""
-    if policy.sent.any() or not policy.horizon:
+    if policy.sent.any() or not policy._given_horizon:
         raise InputError("play needs an unused policy, with a horizon")
     offered = tuple(policy.offered_costs)
     if offered != instance.names:

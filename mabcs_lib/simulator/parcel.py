@@ -6,8 +6,7 @@ on the disk. Here the reader's modules travel whole, as a notebook's cells do.
 
 import sys
 from functools import lru_cache
-from pickle import PicklingError
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import NamedTuple
 
 import cloudpickle
@@ -15,6 +14,8 @@ import cloudpickle
 from ..constraints import Constraint
 from ..policies.faults import is_installed, is_readers
 from ..policies.registry import Recipe
+
+_SEEN_SPECS: dict[int, object] = {}  # By id. They are kept, so that no id is used twice.
 
 
 class Code(NamedTuple):
@@ -24,36 +25,71 @@ class Code(NamedTuple):
     constraints: list[Constraint]  # By problem.
 
 
+class DidNotArrive(Exception):
+    """A worker could not unpack the code."""
+
+
 class Parcel:
     """Some code, which is packed once however many jobs carry it."""
 
-    def __init__(self, code: Code) -> None:
-        self.code = code
-        self.packed = b""
+    def __init__(self, code: Code | None, packed: bytes = b"") -> None:
+        self._code = code
+        self._packed = packed
+
+    def open(self) -> Code:
+        """The code. In a worker, it is unpacked on first use."""
+        return self._code or _unpacked(self._packed)
 
     def pack(self) -> bool:
-        """Get ready to travel. Returns False if the code holds something that cannot, such as a lock."""
+        """Get ready to travel. Returns False if the code cannot, as when it holds a lock."""
+        code = self.open()
+        classes = {parent for recipe in code.recipes for parent in recipe.policy_class.__mro__}
+        if any(map(_is_patched, classes)):
+            return False
+        attributes = [(kind, set(vars(kind))) for kind in classes if is_readers(kind.__module__)]
         modules = _readers_modules()
         for module in modules:
             cloudpickle.register_pickle_by_value(module)
         try:
-            self.packed = cloudpickle.dumps(self.code)
-        except (PicklingError, TypeError):
+            self._packed = cloudpickle.dumps((code, attributes))
+        except Exception:  # Each kind of object refuses in its own way.
             return False
         finally:
             for module in modules:
                 cloudpickle.unregister_pickle_by_value(module)
         return True
 
-    def __reduce__(self) -> tuple[object, tuple[bytes]]:
-        return _unpacked, (self.packed,)
+    def __reduce__(self) -> tuple[type["Parcel"], tuple[None, bytes]]:
+        return Parcel, (None, self._packed)
 
 
 @lru_cache(maxsize=1)  # Once for each simulation. An earlier one is not kept, since unpacking updates a class in place.
-def _unpacked(packed: bytes) -> Parcel:
-    parcel = Parcel(cloudpickle.loads(packed))
-    parcel.packed = packed
-    return parcel
+def _unpacked(packed: bytes) -> Code:
+    try:
+        code, attributes = cloudpickle.loads(packed)
+    except Exception as error:
+        raise DidNotArrive from error
+    for kind, names in attributes:
+        for name in vars(kind).keys() - names:
+            if not name.startswith("_"):
+                delattr(kind, name)  # It came with an earlier parcel, and the reader has deleted it since.
+    return code
+
+
+def _is_patched(kind: type) -> bool:
+    """Whether a library's class has been given a reader's method. Such a class travels by name, without it."""
+    methods = [value for value in vars(kind).values() if isinstance(value, FunctionType)]
+    return not is_readers(kind.__module__) and any(is_readers(method.__module__) for method in methods)
+
+
+def code_version() -> int:
+    """A number that changes when a reader's module is imported or reloaded, which gives it a new spec.
+
+    Workers are then started afresh, since a method may import a module for itself, or use a cached function of one.
+    """
+    specs = [module.__spec__ for module in _readers_modules()]
+    _SEEN_SPECS.update({id(spec): spec for spec in specs})
+    return len(_SEEN_SPECS)
 
 
 def _readers_modules() -> list[ModuleType]:

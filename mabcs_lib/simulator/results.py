@@ -70,6 +70,7 @@ class Result(Frozen):
     final_arms: np.ndarray
     _policies: list[dict[str, Any]]
     _versions: dict[str, str]
+    _solution: Solution
 
     def __init__(
         self,
@@ -86,7 +87,7 @@ class Result(Frozen):
     ) -> None:
         self._keep(instance=instance, constraint=constraint, horizon=horizon, seed=seed)
         self._keep(checkpoints=checkpoints, curves=curves, counts=counts, final_arms=final_arms)
-        self._keep(_policies=deepcopy(policies), _versions=dict(versions))
+        self._keep(_policies=deepcopy(policies), _versions=dict(versions), _solution=constraint.solve(instance))
 
     @property
     def policies(self) -> list[dict[str, Any]]:
@@ -131,7 +132,7 @@ class Result(Frozen):
     def outcomes(self) -> pd.DataFrame:
         """`final`, and: total_regret; the run's spend and its expected reward; final_arm, the arm most pulled in the
         last tenth of the run; and wrong_arm, whether pulling that arm adds regret."""
-        has_regret = self.constraint.solve(self.instance).regret_per_pull.sum(axis=0) > 0
+        has_regret = self._solution.regret_per_pull.sum(axis=0) > 0
         cost = self.curves[:, :, 0, -1].ravel()
         quality = self.curves[:, :, 1, -1].ravel()
         final_arms = self.final_arms.ravel()
@@ -153,12 +154,11 @@ class Result(Frozen):
         if isinstance(self.constraint, KnownReference):
             arms.append(self.constraint.gates(self.instance.names).start)
         labels = [{"label": name} for name in YARDSTICKS[: len(arms)]]
-        solution = self.constraint.solve(self.instance)
         curves, counts, final_arms = [], [], []  # Each yardstick has a list of one run.
         for arm in arms:
             pulls = np.zeros((len(self.checkpoints), len(self.instance)), np.int64)
             pulls[:, arm] = self.checkpoints
-            curves.append([regret_of(pulls, solution)])
+            curves.append([regret_of(pulls, self._solution)])
             counts.append([pulls[-1]])
             final_arms.append([arm])
         return Result(

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import product
 from typing import NamedTuple
 
@@ -18,8 +18,8 @@ from ..policies.registry import Recipe, is_built_in
 from ..progress import Report, run_bar, stoppably
 from . import workers
 from .engine import compiled_loop, first_blocks, play, play_to
-from .guards import guarded
-from .parcel import Code, Parcel
+from .guards import guarded, refuse_streams_in_options
+from .parcel import Code, DidNotArrive, Parcel
 from .results import Problem, Result, regret_of
 
 SECONDS_PER_ARM = 3e-5  # Roughly what a run takes for each arm, apart from its pulls.
@@ -38,6 +38,11 @@ class Experiment(NamedTuple):
     runs: int
     seed: int
     independent: bool  # Whether each problem has random streams of its own.
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        """How many runs, problems and policies there are. Jobs go in that order, so that their batches are alike."""
+        return self.runs, len(self.problems), len(self.recipes)
 
     def stream(self, run: int, problem: int, policy: int) -> np.random.SeedSequence:
         """The random stream of a run of the policy at this position, on the problem at this position."""
@@ -75,20 +80,27 @@ class FailedInWorker(Exception):
 
 def run_all(experiment: Experiment, n_jobs: int, progress: bool | None) -> list[Result]:
     """A result for each problem."""
-    problems = _without_origins(experiment.problems)
-    recipes = experiment.recipes
-    solutions = [problem.constraint.solve(problem.instance) for problem in problems]
-    # This builds each policy on each problem, so a bad pair is refused before any worker starts.
-    seconds = experiment.runs * sum(_seconds_of_a_run(*pair) for pair in product(problems, recipes))
+    problems, recipes = experiment.problems, experiment.recipes
+    seconds = 0.0
+    for problem, recipe in product(problems, recipes):
+        policy = _checked_policy(problem, recipe)  # A bad pair is refused before any worker starts.
+        seconds += experiment.runs * _seconds_of_a_run(policy, problem)
+    longest = max(problems, key=lambda problem: problem.horizon)
     for recipe in recipes:
-        _try_out(recipe, max(problems, key=lambda problem: problem.horizon))
+        _try_out(recipe, longest)
 
-    shape = (experiment.runs, len(problems), len(recipes))  # Run by run, so that batches of jobs are alike.
-    total = math.prod(shape)
     parcel = Parcel(Code(recipes, [problem.constraint for problem in problems]))
-    count = workers.count_workers(n_jobs, total, seconds)
-    if count > 1 and not parcel.pack():
-        count = 1
+    count = workers.count_workers(n_jobs, math.prod(experiment.shape), seconds)
+    if count > 1 and parcel.pack():
+        with suppress(DidNotArrive):
+            return _run_on(count, experiment, parcel, progress)
+    return _run_on(1, experiment, parcel, progress)  # In this process, which needs no code sent to it.
+
+
+def _run_on(count: int, experiment: Experiment, parcel: Parcel, progress: bool | None) -> list[Result]:
+    """The results, from so many workers."""
+    problems = _without_origins(experiment.problems)
+    solutions = [problem.constraint.solve(problem.instance) for problem in problems]
 
     def job(run: int, problem: int, policy: int) -> Job:
         instance, _, horizon = problems[problem]
@@ -96,7 +108,8 @@ def run_all(experiment: Experiment, n_jobs: int, progress: bool | None) -> list[
         checkpoints = experiment.checkpoints[problem]
         return Job(parcel, run, problem, policy, instance, solutions[problem], horizon, checkpoints, stream)
 
-    jobs = (job(*place) for place in np.ndindex(shape))
+    jobs = (job(*place) for place in np.ndindex(experiment.shape))
+    total = math.prod(experiment.shape)
     work = _play if count == 1 else _play_in_worker
     try:
         with run_bar(total, progress) as report, closing(workers.spread(work, jobs, total, count, report)) as records:
@@ -104,7 +117,7 @@ def run_all(experiment: Experiment, n_jobs: int, progress: bool | None) -> list[
     except FailedInWorker as failure:
         message, place = failure.args
     _play(job(*place), None)  # A worker has no source code to quote, so the same run is made to fail here.
-    raise InputError(message)
+    raise InputError(message)  # In case it does not.
 
 
 def _gathered(experiment: Experiment, records: Iterable[Record], report: Report) -> list[Result]:
@@ -114,8 +127,7 @@ def _gathered(experiment: Experiment, records: Iterable[Record], report: Report)
     curves = [np.zeros((*size, 2, len(times))) for times in experiment.checkpoints]
     counts = [np.zeros((*size, len(problem.instance)), np.int64) for problem in problems]
     final_arms = [np.zeros(size, np.int64) for _ in problems]
-    places = np.ndindex(experiment.runs, len(problems), len(experiment.recipes))
-    for (run, problem, policy), record in zip(places, records, strict=True):
+    for (run, problem, policy), record in zip(np.ndindex(experiment.shape), records, strict=True):
         curves[problem][policy, run] = record.regret
         counts[problem][policy, run] = record.counts
         final_arms[problem][policy, run] = record.final_arm
@@ -136,10 +148,15 @@ def _without_origins(problems: list[Problem]) -> list[Problem]:
     return [problem._replace(instance=light[id(problem.instance)]) for problem in problems]
 
 
-def _seconds_of_a_run(problem: Problem, recipe: Recipe) -> float:
-    """A rough guess, which only decides whether workers are worth starting."""
+def _checked_policy(problem: Problem, recipe: Recipe) -> Policy:
+    """A new policy, unless the problem has no optimal arm or the policy does not fit it."""
     with guarded(recipe, TRIAL):
-        policy = _new_policy(problem, recipe)
+        problem.constraint.solve(problem.instance)
+        return _new_policy(problem, recipe)
+
+
+def _seconds_of_a_run(policy: Policy, problem: Problem) -> float:
+    """A rough guess, which only decides whether workers are worth starting."""
     is_known = is_built_in(type(policy)) or isinstance(policy, CompiledPolicy)
     per_pull = policy._seconds_per_pull if is_known else SECONDS_IN_PYTHON
     return len(problem.instance) * (SECONDS_PER_ARM + per_pull * problem.horizon)
@@ -147,6 +164,7 @@ def _seconds_of_a_run(problem: Problem, recipe: Recipe) -> float:
 
 def _try_out(recipe: Recipe, problem: Problem) -> None:
     """Check and compile a policy here, once, and not in each worker."""
+    refuse_streams_in_options(recipe)
     if compiled_loop(recipe.policy_class):
         policy = _new_policy(problem, recipe)
         if isinstance(policy, CompiledPolicy):
@@ -180,8 +198,9 @@ def _play_in_worker(job: Job, report: Report | None) -> Record:
 
 def _play(job: Job, report: Report | None) -> Record:
     """Play a run, counting its pulls at the checkpoints and at the start of its last tenth."""
-    recipe = job.parcel.code.recipes[job.policy]
-    problem = Problem(job.instance, job.parcel.code.constraints[job.problem], job.horizon)
+    code = job.parcel.open()
+    recipe = code.recipes[job.policy]
+    problem = Problem(job.instance, code.constraints[job.problem], job.horizon)
     last_tenth = job.horizon * 9 // 10
     place = job.checkpoints.searchsorted(last_tenth)
     times = np.concatenate([job.checkpoints[:place], [last_tenth], job.checkpoints[place:]])

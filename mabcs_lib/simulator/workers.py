@@ -9,6 +9,7 @@ from typing import TypeVar
 import joblib
 
 from ..progress import Report
+from .parcel import code_version
 
 BATCHES_PER_WORKER = 32
 LARGEST_BATCH = 1000
@@ -49,15 +50,21 @@ def spread(
         own_report = partial(_stop_if_orphaned, os.getpid())
 
     batch_size = min(math.ceil(total / (BATCHES_PER_WORKER * workers)), LARGEST_BATCH)
+    # loky keeps its workers from one call to the next, unless they were started with other arguments.
+    local = {"backend": "loky", "initializer": _start, "initargs": (code_version(),)} if _is_local() else {}
     pool = joblib.Parallel(
         workers,
-        backend="loky" if _is_local() else None,
         return_as="generator",
         batch_size=batch_size,
         pre_dispatch=2 * batch_size * workers,
         max_nbytes=None,  # Otherwise large arrays arrive as memory maps, for which Numba would compile again.
+        **local,
     )
     return pool(joblib.delayed(work)(job, own_report) for job in jobs)
+
+
+def _start(version: int) -> None:
+    """Nothing needs doing when a worker starts. Only the argument matters."""
 
 
 def _stop_if_orphaned(caller: int, share_done: float) -> None:

@@ -46,7 +46,7 @@ def test_an_option_as_a_class_attribute_is_refused(parent, option, value):
 
 def test_a_class_attribute_that_is_passed_on_counts_and_an_option_may_share_an_attributes_name():
     class Passes(PECS):
-        kappa = 5
+        kappa = None
 
         def start(self):
             super().start(self.kappa)
@@ -55,8 +55,27 @@ def test_a_class_attribute_that_is_passed_on_counts_and_an_option_may_share_an_a
         def start(self, quota=7):
             self.quota = quota
 
-    assert new_policy(Passes, THREE_ARMS, BEST, 1000).kappa == 5
+    assert new_policy(Passes, THREE_ARMS, BEST, 1000).kappa == len(mabcs.policies.schedule(1000))
     assert new_policy(Patient, THREE_ARMS, BEST, 1000).quota == 7
+
+
+class Wide(mabcs.Policy):
+    width = 1
+
+    def start(self, width=1):
+        self.width = width
+
+
+@pytest.mark.parametrize(("parent", "name"), [(Wide, "width"), (CSETC, "quota"), (PECS, "sigma")])
+def test_any_class_attribute_that_the_parent_would_replace_is_refused(parent, name):
+    with pytest.raises(ValueError, match=f"Mine.{name} would be ignored"):
+        new_policy(type("Mine", (parent,), {name: 2}), THREE_ARMS, BEST, 1000)
+
+
+def test_play_has_the_callers_length_too():
+    policy = new_policy("pe-cs", THREE_ARMS, BEST, 1000).policy
+    policy.horizon = 10
+    assert mabcs.play(policy, THREE_ARMS).sum() == 1000
 
 
 def test_each_run_has_its_own_copy_of_the_options():

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import types
 
 import numba
@@ -43,3 +45,14 @@ def test_a_modules_value_cannot_be_frozen_and_is_refused():
     settings.C = 1
     with pytest.raises(ValueError, match=r"reads settings\.C"):
         without_a_file("def rule(seen, rng): return settings.C", "rule", settings=settings)
+
+
+@pytest.mark.slow
+def test_a_rule_may_be_the_first_in_its_process_to_call_an_arrays_method():
+    """NumPy imports the code of `min` on first use, by way of the calling function's globals."""
+    script = """
+import mabcs_lib as mabcs
+rule = mabcs.compiled_policy(lambda seen, rng: int(seen.counts.min() + seen.means.std() > 0))
+print(mabcs.simulate(mabcs.Instance([0.5, 0.9], [1, 2]), mabcs.SubsidizedBest(0.1), rule, 10, 1).counts.tolist())
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[[[1, 9]]]\n"

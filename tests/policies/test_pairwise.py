@@ -109,7 +109,9 @@ def test_the_best_arm_survives_intervals_of_no_width():
     ("members", "message"),
     [
         ({"interval": lambda self, arm, w: (0, float("nan"))}, "interval.*nan"),
-        ({"interval": lambda self, arm, w: (1, 0)}, "interval.*not 1 and 0"),
+        ({"interval": lambda self, arm, w: (1, 0)}, r"interval.*not \(1, 0\)"),
+        ({"interval": lambda self, arm, w: 0.1}, "interval.*not 0.1"),
+        ({"make_schedule": lambda self: None}, "make_schedule.*at least one round"),
         ({"make_schedule": lambda self: [(2.5, 0.1)]}, "quota.*2.5"),
         ({"make_schedule": lambda self: [(0, 0.1)]}, "quota.*0"),
         ({"make_schedule": lambda self: [(2, float("nan"))]}, "radius.*nan"),

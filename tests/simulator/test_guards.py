@@ -53,3 +53,10 @@ def test_a_typo_gets_a_short_error_with_its_own_line(n_jobs):
         simulate(THREE_ARMS, BEST, LateTypo, 1000, n_jobs=n_jobs)
     assert len(str(caught.value).splitlines()) == 2
     assert "".join(traceback.format_exception(caught.value)).count("Traceback") == 1  # Not the worker's too.
+
+
+@pytest.mark.parametrize("option", [np.random.default_rng(0), {"inner": [random.Random(0)]}])
+def test_a_stream_among_the_options_is_refused_since_each_run_would_get_the_same(option):
+    takes_one = type("Mine", (DrawsGlobally,), {"start": lambda self, stream: None})
+    with pytest.raises(ValueError, match=r"self\.rng"):
+        simulate(THREE_ARMS, BEST, mabcs.with_options(takes_one, "x", stream=option), 100)

@@ -5,15 +5,30 @@ import sys
 
 import pytest
 
+from mabcs_lib.policies import PECS
 from tests.helpers import THREE_ARMS
 from tests.simulator.helpers import BEST, simulate
 
 POLICY = """
+import functools
 import threading
 import mabcs_lib as mabcs
 import my_settings
 
 LOCK = threading.Lock()
+
+@functools.cache
+def cached():
+    return {cached}
+
+class Config:
+    def __init__(self):
+        self.values = dict(arm=2)
+
+    def __getattr__(self, name):
+        return self.values[name] if name == "arm" else getattr(self.values, name)
+
+CONFIG = Config()
 
 class Mine(mabcs.Policy):
     def next_block(self):
@@ -31,8 +46,8 @@ def write_module(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     (tmp_path / "my_settings.py").write_text("ARM = 0\nBAR = 0.4\n")
 
-    def write(arm):
-        (tmp_path / "my_policy.py").write_text(POLICY.format(arm=arm))
+    def write(arm, cached=0):
+        (tmp_path / "my_policy.py").write_text(POLICY.format(arm=arm, cached=cached))
         importlib.invalidate_caches()
         return importlib.reload(importlib.import_module("my_policy"))
 
@@ -51,7 +66,9 @@ def test_workers_follow_a_reload_a_class_attribute_and_a_modules_variable(write_
     assert arms_played(module.Mine) == [[1] * 3]
     module.Mine.arm = 2
     assert arms_played(module.Mine) == [[2] * 3]
-    module.my_settings.ARM = -2
+    del module.Mine.arm
+    assert arms_played(module.Mine) == [[1] * 3]
+    module.my_settings.ARM = -1
     assert arms_played(module.Mine) == [[0] * 3]
     module.my_settings.BAR = 0.6
     regrets = simulate(THREE_ARMS, module.Lenient(0), module.Mine, 100, n_jobs=2).final["quality_regret"]
@@ -60,3 +77,18 @@ def test_workers_follow_a_reload_a_class_attribute_and_a_modules_variable(write_
 
 def test_code_that_cannot_travel_runs_in_the_caller(write_module):
     assert arms_played(write_module("1 + LOCK.locked()").Mine) == [[1] * 3]
+
+
+@pytest.mark.slow
+def test_a_cached_function_follows_a_reload(write_module):
+    assert [arms_played(write_module("cached()", cached=arm).Mine) for arm in (1, 2)] == [[[1] * 3], [[2] * 3]]
+
+
+@pytest.mark.slow
+def test_code_that_a_worker_cannot_unpack_runs_in_the_caller(write_module):
+    assert arms_played(write_module("CONFIG.arm").Mine) == [[2] * 3]
+
+
+def test_a_method_that_was_put_into_the_librarys_class_counts(monkeypatch):
+    monkeypatch.setattr(PECS, "next_block", lambda self: (2, 10))
+    assert arms_played("pe-cs") == [[2] * 3]

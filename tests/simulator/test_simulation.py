@@ -105,6 +105,7 @@ def test_a_run_depends_on_seed_policy_and_number_alone():
         (lambda: mabcs.Instance([0.5, 0.5], [1, 2], ["a", "a"]), "'a' is repeated"),
         (lambda: mabcs.Instance([0.5] * 10_001, [1] * 10_001), "number of arms.*10,000"),
         (lambda: mabcs.Instance.from_distributions([0, 1], [[0.5, 0.6]], [1]), "sum to 1"),
+        (lambda: mabcs.Instance.from_distributions([[], [1]], [[], [1]], [1, 2]), "arm 0 needs at least one value"),
         (lambda: mabcs.Instance.from_distributions([0, 5], [[0.5, 0.5]], [1]), "reward.*not 5"),
         (lambda: mabcs.sweep([THREE_ARMS], CONSTRAINTS, "cs-imed", 10, paired=True), "not 1 and 3"),
     ],

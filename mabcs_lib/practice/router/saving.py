@@ -11,6 +11,7 @@ import numpy as np
 from ...checks import ROUNDING, plain
 from ...constraints import FixedThreshold, constraint_from_dict
 from ...policies.base import Policy
+from ...policies.options import option_owners
 from ...policies.pairwise import PE, schedule
 from ...policies.registry import BUILT_IN, is_built_in
 from .server import Server
@@ -44,6 +45,8 @@ def _flat(traffic: Traffic) -> dict[str, Any]:
 def as_json(server: Server) -> str:
     """See `Router.to_json`."""
     policy = server.policy
+    if is_built_in(type(policy)):
+        _refuse_edited_settings(policy)
     state = {**_state(policy), "block_arm": server.block_arm, "block_left": server.block_left}
     saved = {
         "format": FORMAT,
@@ -60,6 +63,18 @@ def as_json(server: Server) -> str:
         "traffic": _flat(server.traffic),
     }
     return json.dumps(saved)
+
+
+def _refuse_edited_settings(policy: Policy) -> None:
+    """A built-in policy's settings are not saved, but worked out again from its options. An edit would be lost."""
+    arguments = (policy.offered_costs, policy.constraint, policy.horizon or None)
+    fresh = type(policy)(*arguments, seed=0, sigma=policy.sigma, **policy.options)
+    for name in vars(fresh).keys() - SETTINGS - _state(fresh).keys():
+        if not np.array_equal(getattr(fresh, name), getattr(policy, name)):
+            raise ValueError(
+                f"the policy's {name} was changed, and that cannot be saved. Make a new router with that option, and "
+                "evidence=router.evidence()"
+            )
 
 
 def from_json(text: str, policy_class: type[Policy] | None) -> Server:
@@ -105,7 +120,7 @@ def _restore_state(policy: Policy, saved: dict[str, Any]) -> None:
     derived = vars(policy).keys() - fresh.keys()  # These follow from the arguments, even if the text has them.
     for name in saved.keys() - derived - BLOCK:
         vars(policy)[name] = saved[name]
-    options = policy._option_owners.keys()  # An older release may not have kept one as an attribute.
+    options = option_owners(type(policy)).keys()  # An older release may not have kept one as an attribute.
     if missing := fresh.keys() - saved.keys() - options:
         raise KeyError(*missing)
     if isinstance(policy, PE) and policy.schedule == _rounds_before_0_6(policy):

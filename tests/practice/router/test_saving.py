@@ -146,7 +146,7 @@ def test_a_users_policy_is_saved_with_its_state_and_options():
     with pytest.raises(ValueError, match="'Rotation': pass its class"):
         mabcs.policy_from_json(policy.to_json())
     assert mabcs.policy_from_json(policy.to_json(), Rotation).select() == 7
-    policy.seen = {1: 2}
+    policy.policy.seen = {1: 2}
     with pytest.raises(ValueError, match="cannot save 'seen'"):
         policy.to_json()
 
@@ -249,3 +249,10 @@ def test_a_restart_never_changes_a_choice_and_bad_input_never_changes_the_state(
                 assert arm == restarted.select(excluded) and arm not in excluded
                 (deliver if step == "answered" else waiting.append if step == "late" else str)(arm)
         assert restarted.to_json() == unbroken.to_json()
+
+
+def test_an_edited_setting_is_never_lost_in_saving():
+    router = new_policy("cs-lucb", THREE_ARMS, NEAR_BEST, None)
+    router.policy.delta = 1e-6
+    with pytest.raises(ValueError, match=r"delta was changed.*evidence="):
+        router.to_json()
