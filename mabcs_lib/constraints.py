@@ -93,20 +93,20 @@ class Constraint(ABC):
 
     def terms(self, arms: Sequence[Arm]) -> Terms:
         """The threshold as three numbers. A constraint of your own has no such form, and is refused."""
-        self.refuse_changes("a verdict, like any use of terms(),")
+        self.refuse_overrides("a verdict, like any use of terms(),")
         fixed = self.threshold_given(0.0)  # The part that no mean affects.
         return Terms(self.factor, self.gates(arms).start, fixed)
 
-    def changes(self) -> list[str]:
+    def overridden_hooks(self) -> list[str]:
         """The methods by which a constraint of your own differs from its variant. A built-in one has none."""
         if type(self) in VARIANTS:
             return []
         parent = next((kind for kind in VARIANTS if isinstance(self, kind)), Constraint)
         return [hook for hook in HOOKS if getattr(type(self), hook) is not getattr(parent, hook)]
 
-    def refuse_changes(self, user: str, ignored: Sequence[str] = HOOKS) -> None:
+    def refuse_overrides(self, user: str, ignored: Sequence[str] = HOOKS) -> None:
         """Raise if this constraint changes one of the methods that are `ignored` by some `user`, which is named."""
-        for hook in self.changes():
+        for hook in self.overridden_hooks():
             if hook in ignored:
                 raise InputError(
                     f"{user} cannot honour the constraint {type(self).__name__}, which has a {hook} of its own. "
@@ -140,7 +140,7 @@ class Constraint(ABC):
 
     def to_dict(self) -> dict[str, Any]:
         """The variant and its arguments; `constraint_from_dict` reverses it."""
-        self.refuse_changes("a saved file")
+        self.refuse_overrides("a saved file")
         return {"variant": self.variant, **asdict(self)}  # type: ignore[call-overload]
 
 

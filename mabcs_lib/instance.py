@@ -46,7 +46,7 @@ class Instance(Frozen):
     costs: np.ndarray
     sigma: float | None
     trials: np.ndarray | None
-    distributions: tuple[np.ndarray, ...]  # For each arm, its rewards above their probabilities, unless it has a sigma.
+    distributions: tuple[np.ndarray, ...]  # For each arm, its rewards in row 0 and their probabilities in row 1.
     origin: Origin  # How its rewards came about. More is known if it was read from a log or a sheet.
 
     def __init__(
@@ -112,7 +112,9 @@ class Instance(Frozen):
         if not isinstance(values, Mapping | pd.Series):
             values = list(values)  # It is read twice.
         _, rewards = aligned(None, values=values)
-        if rewards and np.ndim(rewards[0]) > 0:  # A list for each arm.
+        has_list_per_arm = len(rewards) > 0 and np.ndim(rewards[0]) > 0
+        # `aligned` returns the names and then its other arguments, each as a list in the order of the names.
+        if has_list_per_arm:
             names, rewards, chances, costs, trials = aligned(
                 names, values=values, probabilities=probabilities, costs=costs, trials=trials
             )
@@ -236,7 +238,7 @@ def _trials(arm: Arm, count: int) -> int:
 
 
 def _distribution(arm: Arm, values: ArrayLike, probabilities: ArrayLike) -> np.ndarray:
-    """An arm's checked rewards, above their probabilities."""
+    """An arm's checked rewards in row 0, and their probabilities in row 1."""
     if np.size(values) == 0 or np.size(probabilities) == 0:
         raise InputError(f"arm {shown(arm)} needs at least one value, with its probability")
     rewards = _shares(f"a reward of arm {shown(arm)}", values)

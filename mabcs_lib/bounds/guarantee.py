@@ -18,7 +18,7 @@ def _solved(instance: Instance, constraint: Constraint) -> Solution:
     """The solution of a problem that these theorems cover."""
     if instance.sigma is not None:
         raise ValueError("the guarantee is for rewards in [0, 1], not for Gaussian arms")
-    constraint.refuse_changes("a bound")
+    constraint.refuse_overrides("a bound")
     return constraint.solve(instance)
 
 

@@ -82,7 +82,7 @@ def lower_bound(
     An arm that costs as much as the optimal one then comes after it, and need not be refuted. So the bound does not
     depend on the order in which the arms were listed.
     """
-    constraint.refuse_changes("a bound")
+    constraint.refuse_overrides("a bound")
     names = instance.names
     gates = range(len(names))[constraint.gates(names)]
     # Of arms that are wholly alike, a gate comes first, and then they go by name.

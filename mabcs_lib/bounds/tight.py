@@ -3,6 +3,8 @@
 A consistent policy must gather one unit of evidence, per ln T, against every *story*: other means, under which another
 arm would be optimal. A pull's evidence is the divergence between the arm's true mean and its mean in the story. The
 bound is the least regret at which every story is refuted, which is a linear program.
+
+A *gate* is an arm whose mean can set the threshold, and g = 1 − α. A story's *level* x is the best gate's mean in it.
 """
 
 from dataclasses import dataclass
@@ -74,7 +76,7 @@ class _Meeting:
 
     def unrefuted_level(self, pulls: np.ndarray) -> float | None:
         """The level against which these pulls have the least evidence, or None if they refute even that."""
-        weakest = minimize_scalar(
+        weakest = minimize_scalar(  # Each divergence is convex in x, so a local minimum is the least.
             lambda x: float((self.evidence(x) * pulls).sum()),
             bounds=(self.low, self.high),
             options={"xatol": TOLERANCE * (self.high - self.low)},

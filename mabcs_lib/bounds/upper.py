@@ -40,7 +40,7 @@ def upper_bound(instance: Instance, constraint: Constraint, horizon: float) -> U
     """
     if not isinstance(constraint, KnownReference | SubsidizedBest):
         raise ValueError(f"the paper has upper bounds for KnownReference and SubsidizedBest, not {constraint!r}")
-    constraint.refuse_changes("a bound")
+    constraint.refuse_overrides("a bound")
     if instance.sigma is not None:
         raise ValueError("the paper's upper bounds are for rewards in [0, 1], not for Gaussian arms")
     horizon = whole_number("horizon", horizon)

@@ -61,20 +61,21 @@ def _setting_label(setting: object) -> str:
     return f"{setting:g}" if isinstance(setting, float) else tick(setting)
 
 
-def _draw_runs(ax: Axes, sweep: pd.DataFrame, kind: str) -> None:
-    """Around each `place`, a lane of dots for each policy, and a line across the lanes for each yardstick."""
+def _draw_runs(ax: Axes, sweep: pd.DataFrame, column: str) -> None:
+    """Around each `place`, a lane of dots for each policy. A yardstick, such as always cheapest, is a line across."""
     policy_looks = looks(sweep["policy"])
     lanes = [name for name in policy_looks if name not in YARDSTICKS]
     for name, rows in sweep.groupby("policy", sort=False):
         places = rows["place"]
         if name in YARDSTICKS:
-            ax.hlines(rows[kind], places - 0.45, places + 0.45, COLOURS[name], DASHES[name], lw=1.1)
+            ax.hlines(rows[column], places - 0.45, places + 0.45, COLOURS[name], DASHES[name], lw=1.1)
             continue
+        lane_width = LANES_WIDTH / len(lanes)
+        lane_centre = (lanes.index(name) + 0.5) * lane_width - LANES_WIDTH / 2
         runs = rows.groupby("place")["run"]
-        among_runs = (runs.cumcount() + 0.5) / runs.transform("size")  # Each of these three goes from 0 to 1.
-        in_lane = 0.5 + DOTS_WIDTH * (among_runs - 0.5)
-        among_lanes = (lanes.index(name) + in_lane) / len(lanes)
-        ax.scatter(places + LANES_WIDTH * (among_lanes - 0.5), rows[kind], **policy_looks[name], **DOTS)
+        evenly_spread = (runs.cumcount() + 0.5) / runs.transform("size") - 0.5  # From −½ to ½.
+        offset = DOTS_WIDTH * lane_width * evenly_spread
+        ax.scatter(places + lane_centre + offset, rows[column], **policy_looks[name], **DOTS)
 
 
 def cost_against_quality(sweep: pd.DataFrame, title: str = "") -> Figure:

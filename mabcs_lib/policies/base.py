@@ -88,11 +88,11 @@ class Policy:
 
         names, sorted_costs, _ = by_cost(costs.keys(), [cost for _, cost in costs.items()])
         self.offered_costs = dict(zip(names, sorted_costs.tolist(), strict=True))  # Also of arms after a reference.
-        gates = constraint.gates(names)
+        gates = constraint.gates(names)  # A slice: the positions of the arms whose means can set the threshold.
         self.arms = names[: gates.stop]
         self.costs = sorted_costs[: gates.stop]
         self.first_gate = gates.start
-        if not constraint.changes():
+        if not constraint.overridden_hooks():
             self._terms = constraint.terms(self.arms)  # For compiled code, which refuses any other constraint.
 
         self.sent = np.zeros(len(self.arms), dtype=np.int64)
@@ -159,7 +159,7 @@ class Policy:
         return np.where(is_tried, words, "no reward yet").tolist()
 
     def _state_limits(self) -> dict[str, Limit]:
-        """The attributes that change as the policy runs, each with the most that it can be. They are what is saved."""
+        """What is saved of the policy: the attributes that change as it runs, each with its highest valid value."""
         return {"sent": math.inf, "received": math.inf, "reward_sums": None}
 
     def _check_settings(self) -> None:
@@ -171,7 +171,7 @@ class Policy:
         if not isinstance(constraint, self.variants):
             fitting = " or ".join(kind.__name__ for kind in self.variants)
             raise ValueError(f"policy {self.name!r} takes a constraint of type {fitting}, not {constraint!r}")
-        constraint.refuse_changes(f"policy {self.name!r}", self._ignored_hooks)
+        constraint.refuse_overrides(f"policy {self.name!r}", self._ignored_hooks)
         if sigma is not None and not self.allows_gaussian:
             raise ValueError(
                 f"policy {self.name!r} needs rewards in [0, 1], so it refuses Gaussian arms. "

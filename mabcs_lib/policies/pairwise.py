@@ -42,13 +42,13 @@ def schedule(horizon: int, sigma: float | None = None, *, shrink: float = 2) -> 
     # More noise needs more samples. Less noise keeps them, or the rounds would end while a gap is still easy to see.
     more_samples = max(noise, 1) ** 2
     rounds = []
-    guess = 1.0  # At the gap.
-    while horizon * guess**2 > 1:
-        log_term = math.log(horizon * guess**2)
-        quota = math.ceil(more_samples * 2 * log_term / guess**2)
+    gap_guess = 1.0  # Δ̃.
+    while horizon * gap_guess**2 > 1:
+        log_term = math.log(horizon * gap_guess**2)
+        quota = math.ceil(more_samples * 2 * log_term / gap_guess**2)
         radius = noise * math.sqrt(log_term / (2 * quota))
         rounds.append((quota, radius))
-        guess /= shrink
+        gap_guess /= shrink
     return rounds
 
 
@@ -61,8 +61,8 @@ def _checked_round(quota: int, radius: float) -> list[Any]:
 class PE(Policy):
     """Pairwise Elimination, "pe": test each arm against the reference, cheapest first, and keep the first that passes.
 
-    It needs a known reference and a horizon. With the option `kappa`, the reference may use the smaller radius of a
-    round up to that many ahead of the candidate's. The default, 0, is the symmetric form, and None is unlimited.
+    It needs a known reference and a horizon. With the option `kappa`, the reference may be up to that many rounds
+    ahead of the candidate, which narrows its interval. The default, 0, is the symmetric form, and None is unlimited.
     """
 
     name = "pe"
@@ -106,7 +106,7 @@ class PE(Policy):
         arm = self.candidate
         reference = self.reference
         if self.chosen is None and (arm == reference or self.rounds[arm] == len(self.schedule)):
-            self.chosen = reference  # No cheaper arm is left. Our own rule does the same if no round is.
+            self.chosen = reference  # No cheaper arm is left, or the rounds ran out. That second rule is ours.
         if self.chosen is not None:
             return self.chosen, FOREVER
 
@@ -137,7 +137,7 @@ class PE(Policy):
         return self.candidate, 1  # In the pseudocode on the authors' slides, every verdict ends with one pull.
 
     def _reference_round(self, w: int) -> int:
-        """The reference has the highest round of any episode, which is at least w. It may use one up to κ ahead."""
+        """The reference's round when the candidate's is w: the highest that it has reached, but at most w + κ."""
         last_round = len(self.schedule) - 1
         return min(self.rounds.item(self.reference), w + self.kappa, last_round)
 
@@ -232,7 +232,7 @@ class PECS(PE):
         return super().statuses()
 
     def _state_limits(self) -> dict[str, Limit]:
-        return {**super()._state_limits(), "active": True, "searching": True}
+        return {**super()._state_limits(), "active": 1, "searching": 1}  # These two are booleans.
 
 
 class AsymmetricPE(PE):

@@ -105,4 +105,6 @@ def policies_for(constraint: Constraint) -> list[str]:
         Their names.
     """
     fitting = {name: policy for name, policy in BUILT_IN.items() if isinstance(constraint, policy.variants)}
-    return [name for name, policy in fitting.items() if set(constraint.changes()).isdisjoint(policy._ignored_hooks)]
+    return [
+        name for name, policy in fitting.items() if set(constraint.overridden_hooks()).isdisjoint(policy._ignored_hooks)
+    ]

@@ -20,7 +20,7 @@ from . import workers
 from .engine import compiled_loop, first_blocks, play, play_to
 from .guards import guarded, refuse_streams_in_options
 from .parcel import Code, DidNotArrive, Parcel
-from .results import Problem, Result, regret_of
+from .results import REGRETS, Problem, Result, regret_of
 
 SECONDS_PER_ARM = 3e-5  # Roughly what a run takes for each arm, apart from its pulls.
 SECONDS_IN_PYTHON = 1e-6  # And for each arm and pull, if a reader's class decides at every pull.
@@ -90,14 +90,15 @@ def run_all(experiment: Experiment, n_jobs: int, progress: bool | None) -> list[
         _try_out(recipe, longest)
 
     parcel = Parcel(Code(recipes, [problem.constraint for problem in problems]))
-    count = workers.count_workers(n_jobs, math.prod(experiment.shape), seconds)
-    if count > 1 and parcel.pack():
+    n_workers = workers.count_workers(n_jobs, math.prod(experiment.shape), seconds)
+    if n_workers > 1 and parcel.pack():
         with suppress(DidNotArrive):
-            return _run_on(count, experiment, parcel, progress)
-    return _run_on(1, experiment, parcel, progress)  # In this process, which needs no code sent to it.
+            return _run_on(n_workers, experiment, parcel, progress)
+    # The work is small, or the reader's code could not be sent to the workers.
+    return _run_on(1, experiment, parcel, progress)
 
 
-def _run_on(count: int, experiment: Experiment, parcel: Parcel, progress: bool | None) -> list[Result]:
+def _run_on(n_workers: int, experiment: Experiment, parcel: Parcel, progress: bool | None) -> list[Result]:
     """The results, from so many workers."""
     problems = _without_origins(experiment.problems)
     solutions = [problem.constraint.solve(problem.instance) for problem in problems]
@@ -110,21 +111,24 @@ def _run_on(count: int, experiment: Experiment, parcel: Parcel, progress: bool |
 
     jobs = (job(*place) for place in np.ndindex(experiment.shape))
     total = math.prod(experiment.shape)
-    work = _play if count == 1 else _play_in_worker
+    work = _play if n_workers == 1 else _play_in_worker
     try:
-        with run_bar(total, progress) as report, closing(workers.spread(work, jobs, total, count, report)) as records:
-            return _gathered(experiment, records, report)
+        with run_bar(total, progress) as report:
+            records = workers.spread(work, jobs, total, n_workers, report)
+            with closing(records):  # An interrupt then stops the workers too.
+                return _gathered(experiment, records, report)
     except FailedInWorker as failure:
         message, place = failure.args
-    _play(job(*place), None)  # A worker has no source code to quote, so the same run is made to fail here.
-    raise InputError(message)  # In case it does not.
+    # A run failed in a worker, which has no source code to quote. Played here, it fails with the reader's own line.
+    _play(job(*place), None)
+    raise InputError(message)  # In case it fails only in a worker.
 
 
 def _gathered(experiment: Experiment, records: Iterable[Record], report: Report) -> list[Result]:
     """The results, from records that come run by run, then problem by problem, then policy by policy."""
     problems = experiment.problems
     size = (len(experiment.recipes), experiment.runs)
-    curves = [np.zeros((*size, 2, len(times))) for times in experiment.checkpoints]
+    curves = [np.zeros((*size, len(REGRETS), len(times))) for times in experiment.checkpoints]
     counts = [np.zeros((*size, len(problem.instance)), np.int64) for problem in problems]
     final_arms = [np.zeros(size, np.int64) for _ in problems]
     for (run, problem, policy), record in zip(np.ndindex(experiment.shape), records, strict=True):
@@ -137,8 +141,20 @@ def _gathered(experiment: Experiment, records: Iterable[Record], report: Report)
         {"label": recipe.label, "policy": recipe.policy_class.name, "options": recipe.options}
         for recipe in experiment.recipes
     ]
-    arrays = zip(experiment.checkpoints, curves, counts, final_arms, strict=True)
-    return [Result(*problem, experiment.seed, policies, *own) for problem, own in zip(problems, arrays, strict=True)]
+    return [
+        Result(
+            instance=instance,
+            constraint=constraint,
+            horizon=horizon,
+            seed=experiment.seed,
+            policies=policies,
+            checkpoints=experiment.checkpoints[problem],
+            curves=curves[problem],
+            counts=counts[problem],
+            final_arms=final_arms[problem],
+        )
+        for problem, (instance, constraint, horizon) in enumerate(problems)
+    ]
 
 
 def _without_origins(problems: list[Problem]) -> list[Problem]:

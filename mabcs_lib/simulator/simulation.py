@@ -140,7 +140,7 @@ def _named(instances: Instance | Sequence[Instance] | Mapping[Any, Instance]) ->
 
 def _described(constraint: Constraint) -> dict[str, Any]:
     """A constraint's variant and arguments. A reader's own has its repr as its variant, to tell its settings apart."""
-    if not constraint.changes():
+    if not constraint.overridden_hooks():
         return constraint.to_dict()
     shown = {field.name for field in fields(constraint) if field.repr} if is_dataclass(constraint) else None
     if shown is None or not vars(constraint).keys() <= shown:
@@ -206,12 +206,12 @@ def _experiment(
     return Experiment(problems, times, recipes, runs, seed, independent)
 
 
-def _refuse_too_many_rows(problems: list[Problem], checkpoint_counts: list[int], runs: int) -> None:
-    """Refuse results that would not fit in memory. `runs` is those of all the policies on one problem."""
-    in_tables = 0
-    in_play = 0
+def _refuse_too_many_rows(problems: list[Problem], checkpoint_counts: list[int], runs_per_problem: int) -> None:
+    """Refuse an experiment that would not fit in memory, either in its results or while one run is played."""
+    result_rows = 0
+    counts_in_a_run = 0
     for problem, checkpoints in zip(problems, checkpoint_counts, strict=True):
         arms = len(problem.instance)
-        in_tables += runs * max(checkpoints, arms)  # A run has a row for each checkpoint, or for each arm.
-        in_play = max(in_play, checkpoints * arms)  # While it is played, it has a count for each pair of them.
-    refuse_many_rows(max(in_tables, in_play))
+        result_rows += runs_per_problem * max(checkpoints, arms)  # Those of `regret`, or those of `pulls`.
+        counts_in_a_run = max(counts_in_a_run, checkpoints * arms)  # Each arm's pulls at each checkpoint.
+    refuse_many_rows(max(result_rows, counts_in_a_run))

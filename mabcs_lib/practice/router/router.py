@@ -79,7 +79,10 @@ class Router:
             return self._server.select(exclude)
 
     def update(self, arm: Arm, reward: float) -> None:
-        """Report one reward, at any time and in any order. One that was never selected counts too.
+        """Report one reward, at any time and in any order.
+
+        It counts even if `select` did not ask for that pull. That of a retired arm, or of one that costs more than a
+        known reference, is dropped.
 
         Args:
             arm: The arm's name.

@@ -1,5 +1,8 @@
 """How a router chooses, given exclusions, pulls in flight and silent arms.
 
+The *rule* is the policy's own way of choosing. A pull is *in flight* until its reward comes. An arm is *silent* if its
+rewards have stopped coming, and a *probe* is a rare request that is sent to it all the same.
+
 - When every reward comes at once and nothing is excluded, each choice is the rule's own.
 - An excluded arm is never chosen.
 - A silent arm gets only probes, unless nothing else is left. A silent reference gets every request.
@@ -77,7 +80,7 @@ class Server:
         return self.policy.arms[arm]
 
     def _choose(self, excluded: set[int]) -> int:
-        """The arm for this request."""
+        """The arm for this request. It also sets `barred`, which the steps below read."""
         self.barred = excluded
         if self.traffic.silent:
             silent = [arm for arm in self.traffic.silent if arm not in excluded]
@@ -85,7 +88,8 @@ class Server:
                 return self.reference
             if silent and self._is_time_to_probe():
                 return min(silent, key=lambda arm: self.traffic.last_sent[arm])
-            if len(silent) + len(excluded) < len(self.positions):  # Unless no other arm is left.
+            another_arm_is_left = len(silent) + len(excluded) < len(self.positions)
+            if another_arm_is_left:
                 self.barred = excluded.union(silent)
         if self.reference in excluded and not self.policy.received[self.reference]:
             return self._without_reference()
@@ -115,7 +119,7 @@ class Server:
     def _without_reference(self) -> int:
         """With no threshold to go by, judge the usable arms against the best of them, as CS-LUCB would."""
         policy = self.policy
-        policy.constraint.refuse_changes("a router whose reference is excluded before it has any reward")
+        policy.constraint.refuse_overrides("a router whose reference is excluded before it has any reward")
         usable = np.flatnonzero(self._usable())
         low, high = all_intervals(policy.received[usable].astype(float), policy.means[usable].clip(0, 1), RISK)
         every_arm_a_gate = Terms(policy.constraint.factor, first_gate=0, fixed=0.0)
