@@ -10,7 +10,7 @@ from python_calamine import CalamineError
 
 from .checks import Arm, InputError, one_or_many
 from .files.formats import read_cells
-from .files.headers import ColumnError, read_header
+from .files.headers import ColumnError, read_header, refuse_unknown_roles
 from .files.names import repriced, without
 from .files.tables import as_prices
 from .instance import Instance
@@ -30,7 +30,7 @@ def load_instance(
     costs: Mapping[Arm, float] | pd.Series | None = None,
     exclude: Iterable[Arm] = (),
     out_of: float | None = None,
-    **columns: str,
+    **columns: str | bool,
 ) -> Instance:
     """A bundled instance, or the one in a file: a table of arms, a log, a sheet or a file of the paper's code.
 
@@ -44,13 +44,18 @@ def load_instance(
         exclude: The arms to leave out.
         out_of: The top score, such as 100 or 5, by which rewards and means are divided.
         **columns: Your names for the columns `arm`, `mean`, `reward`, `cost`, `trials`, `successes`, `task` and
-            `category`, as in `arm="model"`. The usual names of tasks and categories are found unasked.
+            `category`, as in `arm="model"`. The usual names of tasks and categories are found unasked, and
+            `task=False` says that each row of a log is a request of its own.
 
     Returns:
         The instance. That of a log or a sheet knows its trials, and what a verdict on it rests on.
     """
     prices = as_prices(costs)
     if source == "movielens-stars":
+        refuse_unknown_roles(columns)
+        if columns or out_of is not None:
+            unused = min(columns, default="out_of")
+            raise InputError(f"{unused} does not apply to {source}, which has counts of ratings out of 5; leave it out")
         return _movielens_stars(prices, one_or_many(exclude))
     if source == "swe-bench-tasks":
         prices = repriced(bundled_costs("swe-bench"), prices)

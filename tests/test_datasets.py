@@ -53,3 +53,12 @@ def test_bundled_instances_load_from_any_folder(name, arms, best, mean, tmp_path
     instance = mabcs.load_instance(name)
     assert (len(instance), instance.names[instance.means.argmax()]) == (arms, best)
     assert instance.means.max() == pytest.approx(mean)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"out_of": 5}, "out_of does not apply"), ({"arm": "genre"}, "arm does not"), ({"cots": 1}, "'cots' is not a")],
+)
+def test_the_star_ratings_refuse_a_keyword_that_they_cannot_honour(options, message):
+    with pytest.raises(ValueError, match=message):
+        mabcs.load_instance("movielens-stars", **options)

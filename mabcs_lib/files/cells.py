@@ -77,10 +77,17 @@ def read_column(cells: pd.Series, role: str, marks: Marks, may_be_unknown: bool)
     return cells.map(pd.Series(parsed, distinct, float)).astype(float)
 
 
+def refuse_lone_p(scores: pd.DataFrame) -> None:
+    """Raise if some grade is P and none is C or I, since only beside those is it known to mean partial."""
+    words = {cell.lower() for cell in set(scores.to_numpy().ravel()) if isinstance(cell, str)}
+    if "p" in words and "c" not in words and "i" not in words:
+        raise ValueError("the grade P may be a pass, or Inspect's partial; write PASS for a pass, or 50% for partial")
+
+
 def _checked(cell: object, role: str, marks: Marks) -> float:
     """A cell's number, refused unless it is in range for its role."""
     value = parse_text(cell, role, marks) if isinstance(cell, str) else real_number("the value", cell) / marks.out_of
-    if role not in SHARES:
+    if role not in SHARES or math.isinf(value):
         return real_number("the value", value, low=0)
     if value > 1 + ROUNDING:
         raise ValueError(

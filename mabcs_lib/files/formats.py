@@ -12,11 +12,11 @@ from itertools import chain, islice, product
 from pathlib import Path
 
 import pandas as pd
-from pyarrow import parquet
+import pyarrow as pa
+from pyarrow import compute, parquet
 from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
 from .headers import Header, likeliest
-from .tables import with_index_as_columns
 
 LINES_PER_CHUNK = 50_000  # Parsed lines take far more memory than a table does.
 TITLE_ROWS = 50  # How far down the header may stand.
@@ -37,7 +37,7 @@ def read_cells(path: Path, encoding: str, read_header: HeaderReader) -> pd.DataF
     if re.search(r"\.(xls[xm]?|ods)$", name):
         table = _read_workbook(path, read_header)
     elif name.endswith(".parquet"):
-        table = _read_parquet(path)
+        table = _read_parquet(path, read_header)
     else:
         opener = gzip.open if name.endswith(".gz") else open
         suffix = Path(name.removesuffix(".gz")).suffix
@@ -69,18 +69,56 @@ def _read_workbook(path: Path, read_header: HeaderReader) -> pd.DataFrame:
     fitting = [name for name, header in headers.items() if not header.lacks]
     if len(fitting) > 1:
         raise ValueError(f"the sheets {fitting} all hold results; join them, or hide all but one")
+    if fitting:
+        return tables[list(headers).index(fitting[0])]
     return tables[likeliest(list(headers.values()))]
 
 
-def _read_parquet(path: Path) -> pd.DataFrame:
-    stored = parquet.read_table(path)
-    record = stored.schema.pandas_metadata or {}
-    for column in record.get("columns", []):  # pandas cannot read back its own names for Arrow's nested types.
-        if column["numpy_type"].endswith("[pyarrow]"):
-            column["numpy_type"] = "object"
-    stored = stored.replace_schema_metadata({"pandas": json.dumps(record)} if record else None)
-    table = stored.to_pandas(maps_as_pydicts="lossy", integer_object_nulls=True)
-    return _flattened(with_index_as_columns(table).reset_index(drop=True))
+def _read_parquet(path: Path, read_header: HeaderReader) -> pd.DataFrame:
+    """The columns in use. pandas cannot convert every type that another column may have."""
+    with path.open("rb") as file:  # Given a path, Arrow would read a colon as an address, and a=b as a column.
+        stored = parquet.ParquetFile(file).read()
+    columns: dict[str, pa.ChunkedArray] = {}
+    for name, column in _index_first(stored).items():
+        columns.update(_unnested(name, column))
+    header = read_header(columns)
+    header.check()
+    table = {}
+    for position in header.positions:
+        label = str(header.labels[position])
+        column = columns[label]
+        if pa.types.is_temporal(column.type):  # Python's own times have no nanoseconds.
+            column = column.cast(pa.string())
+        table[label] = column.to_pandas(integer_object_nulls=True)
+    return pd.DataFrame(table)
+
+
+def _index_first(stored: pa.Table) -> dict[str, pa.ChunkedArray]:
+    """The columns by name, after the named levels of any index that pandas wrote."""
+    columns = dict(zip(stored.column_names, stored.columns, strict=True))
+    levels = {}
+    for level in (stored.schema.pandas_metadata or {}).get("index_columns", []):
+        if isinstance(level, dict):  # pandas stores only the ends of a range.
+            if level["name"] is not None:
+                numbers = range(level["start"], level["stop"], level["step"])
+                levels[str(level["name"])] = pa.chunked_array([numbers], pa.int64())
+        elif level.startswith("__index_level_"):  # It has no name.
+            columns.pop(level, None)
+        elif level in columns:
+            levels[level] = columns[level]
+    return levels | columns
+
+
+def _unnested(name: str, column: pa.ChunkedArray) -> Iterator[tuple[str, pa.ChunkedArray]]:
+    """A column under its name, or else each of its nested fields under a name such as usage.cost."""
+    if pa.types.is_struct(column.type):
+        for field, part in zip(column.type, column.flatten(), strict=True):
+            yield from _unnested(f"{name}.{field.name}", part)
+    elif pa.types.is_map(column.type):
+        for key in column.combine_chunks().keys.unique():
+            yield from _unnested(f"{name}.{key.as_py()}", compute.map_lookup(column, key, "last"))
+    else:
+        yield name, column
 
 
 def _read_json(text: str) -> pd.DataFrame:

@@ -3,10 +3,14 @@
 An origin stays with the instance that was read: evidence and saved results do not carry it.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+
+from ..checks import Arm
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -14,32 +18,71 @@ class Origin:
     """One of the four kinds below. Only a `Log` can know its tasks or its categories.
 
     Attributes:
+        columns: The label of the column that was read for each role. It is empty if no table was read.
+        priced: The arms whose costs were given by `costs=`, and not read.
         tasks: A row for each `task` (a number) and `arm`, with its graded `tries`, their mean `reward`, and the rewards
             of the `first` and the `last`. None if the tasks are not known.
         categories: A row for each `reward`, with its `arm`, its `category` and any `task`. None if they are not known.
     """
 
+    columns: Mapping[str, str] = field(default_factory=dict)
+    priced: Sequence[Arm] = ()
     tasks: pd.DataFrame | None = None
     categories: pd.DataFrame | None = None
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Stated(Origin):
     """Means that were only stated, as in a list or a table of arms."""
+
+    like_trials: Sequence[str] = ()  # The columns that look like trials, and were not named as such.
 
 
 class Lost(Origin):
     """An instance that was saved, and so has lost the record of its origin."""
 
 
+class Doubt(NamedTuple):
+    """Why a log's rows can be read in more than one way."""
+
+    repeating: list[str]  # The columns that look like tasks, but in which an arm repeats values.
+    keys: list[str]  # Those in which none does, and arms share values.
+    arm: Arm  # The arm that repeats most in the first repeating column,
+    repeats: int  # its rows that repeat an earlier value,
+    rows: int  # and all of its rows.
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Log(Origin):
-    """A log or a sheet. Each Series is by arm."""
+    """A log or a sheet.
+
+    Attributes:
+        rows: The number of rows, by arm.
+        graded: The number that have a reward, by arm.
+        task_column: The column that holds the tasks, if one does.
+        has_ids: Whether some column looks like tasks, or the reader said which does, or that none does.
+        shares_no_task: Whether there are such columns, and yet no tasks to compare the arms on.
+        doubt: None, unless the reader must say what the rows are.
+        rows_a_task: By arm, where a task may have several rows. The Series is named after the column that it goes by.
+        costless: By arm, its graded `rows` whose cost is 0 or blank and their `mean`; the `paid_mean` of the others;
+            and the `whole_mean` and `whole_variance` of all. None if there is no such row.
+        category_costs: The mean cost of a row, by arm and category, if there are both.
+    """
 
     rows: pd.Series
-    graded: pd.Series  # The rows that have a reward.
-    task_column: str | None = None  # If it repeats its values and was not named, there are no `tasks`.
-    rows_a_task: pd.Series | None = None  # Going by that column.
-    has_ids: bool = False  # Whether any column looks like tasks, even if the arms share none of its values.
+    graded: pd.Series
+    task_column: str | None
+    has_ids: bool
+    shares_no_task: bool
+    doubt: Doubt | None
+    rows_a_task: pd.Series | None
+    costless: pd.DataFrame | None
+    category_costs: pd.Series | None
+
+    @property
+    def is_sheet(self) -> bool:
+        """Whether each arm had a column of its own."""
+        return "arm" not in self.columns
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

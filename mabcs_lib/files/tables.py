@@ -1,7 +1,5 @@
 """A table of arms, a log or a sheet, as the arguments of an instance. Errors cite a row by its index label."""
 
-import re
-import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -9,18 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ..checks import MAX_ARMS, Arm, brief, one_or_many, real_number, refuse_repeats, whole_number
-from .cells import OTHER_MARK, SHARES, Marks, decimal_marks, read_column
+from .cells import OTHER_MARK, SHARES, Marks, decimal_marks, read_column, refuse_lone_p
 from .headers import LABELS_OF_ROWS, ColumnError, Header, read_header
 from .logs import read_log
 from .names import repriced, spelling, unmatched, without
-from .origins import STATED, Origin
-
-# A word that calls a row a summary. In lower case and alone, "mean", "sum" and "all" are likelier to be names.
-SUMMARY_WORD = r"(?i:(macro-|micro-|sub)?(totals?|average|avg|overall)|\w+ mean)|Mean|MEAN|Sum|SUM|All"
-TOTAL = re.compile(rf"(\S+ ){{0,2}}\W*({SUMMARY_WORD})\W*( \S+){{0,3}}")  # With a few more words, or marks.
-SHEETS_TOTAL = re.compile(rf"{TOTAL.pattern}|(?i:(prices?|costs?|accuracy|score|\w+ rate)( \(.*\))?:?)")
-SIGN = re.compile("[%$€£¥₹]")
-FOOT = 3  # How many of the last rows may be totals.
+from .origins import Origin, Stated
+from .summary_rows import refuse_doubtful_foot, without_summaries
 
 
 def with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
@@ -41,7 +33,7 @@ def read_frame(
     costs: Mapping[Arm, float] | pd.Series | None = None,
     exclude: Iterable[Arm] = (),
     out_of: float | None = None,
-    **columns: str,
+    **columns: str | bool,
 ) -> tuple[dict[str, Any], Origin]:
     """The arguments of `Instance` or of `Instance.from_distributions`, and the origin."""
     frame = with_index_as_columns(frame.to_frame() if isinstance(frame, pd.Series) else frame)
@@ -51,20 +43,23 @@ def read_frame(
     header = read_header(frame.columns, columns, prices)
     header.check()
 
-    cells = _without_summaries(_filled_rows(frame, header), header)
+    cells = without_summaries(_filled_rows(frame, header), header)
     if header.arms:
         without([*offered, *unmatched(header.labels, offered)], exclude)  # Only to refuse a stray name.
     else:
         cells = _without_arms(cells, header.roles["arm"], exclude)
     if cells.empty:
         raise ValueError("there are no rows under the header")
+    refuse_doubtful_foot(cells, header)
     top_score = real_number("out_of", 1 if out_of is None else out_of, low=1e-9)
     table = _parsed(cells, header, frame.attrs.get("has_semicolons", False), top_score)
 
     arm_costs = _arm_costs(table, header, prices)
     arguments: dict[str, Any] = {"names": list(arm_costs), "costs": arm_costs.values()}
+    logged = set(unmatched(arm_costs, prices))
+    priced = [arm for arm in arm_costs if arm not in logged]
     if "reward" in table:
-        laws, origin = read_log(table, arguments["names"], header)
+        laws, origin = read_log(table, arguments["names"], header, priced)
         return arguments | laws, origin
 
     repeats = table["arm"][table["arm"].duplicated()]
@@ -76,7 +71,8 @@ def read_frame(
         raise ColumnError(f"{fault}; keep one row an arm, or name a log's rewards, as in", remedy)
     table = table.set_index("arm")
     means = table["mean"] if "mean" in table else table["successes"] / table["trials"]
-    return arguments | {"means": means, "trials": table.get("trials")}, STATED
+    stated = Stated(columns=header.columns, priced=priced, like_trials=list(header.like_trials.values()))
+    return arguments | {"means": means, "trials": table.get("trials")}, stated
 
 
 def _filled_rows(frame: pd.DataFrame, header: Header) -> pd.DataFrame:
@@ -92,34 +88,6 @@ def _filled_rows(frame: pd.DataFrame, header: Header) -> pd.DataFrame:
     return pd.DataFrame(columns, frame.index, dtype=object).dropna(how="all", subset=arms_and_grades)
 
 
-def _without_summaries(cells: pd.DataFrame, header: Header) -> pd.DataFrame:
-    """The rows, but for any of the last few that sums up the others."""
-    labels = _row_labels(cells, header)
-    summary = SHEETS_TOTAL if header.arms else TOTAL
-    # In a sheet of grades, only a row of prices or of rates has a sign that the rows above it lack.
-    row_above_foot = max(len(cells) - FOOT - 1, 0)
-    is_kept = np.ones(len(cells), dtype=bool)
-    for row in range(len(cells))[-FOOT:]:
-        label = labels.iloc[row]
-        is_called_so = summary.fullmatch(str(label)) and (labels == label).sum() == 1
-        has_new_sign = _has_sign(cells, row, header) and not _has_sign(cells, row_above_foot, header)
-        if is_called_so or has_new_sign:
-            is_kept[row] = False
-            warnings.warn(f"the row {label!r} was left out, as a summary; if it is not one, move it up", stacklevel=5)
-    return cells[is_kept]
-
-
-def _row_labels(cells: pd.DataFrame, header: Header) -> pd.Series:
-    """What each row is called: by its arm, or a sheet's by its task, or else by its first cell."""
-    position = header.roles.get("arm", header.roles.get("task", 0))
-    return cells[position].where(cells[position].notna(), cells[0].to_numpy())
-
-
-def _has_sign(cells: pd.DataFrame, row: int, header: Header) -> bool:
-    """Whether this row of a sheet has a currency or percent sign in some arm's column."""
-    return any(SIGN.search(str(cells[position].iloc[row])) for position in header.arms.values())
-
-
 def _without_arms(cells: pd.DataFrame, arm_column: int, exclude: list[Arm]) -> pd.DataFrame:
     """The rows of the arms that are not excluded, unless those arms are too many."""
     arms = list(cells[arm_column].unique())
@@ -130,7 +98,7 @@ def _without_arms(cells: pd.DataFrame, arm_column: int, exclude: list[Arm]) -> p
 
 
 def _parsed(cells: pd.DataFrame, header: Header, has_semicolons: bool, out_of: float) -> pd.DataFrame:
-    """A column for each role, with numbers as floats, and the unnamed ones by position. A sheet becomes a log."""
+    """A column for each role, with numbers as floats, and any like tasks by position. A sheet becomes a log."""
     roles = {position: role for role, position in header.roles.items()}
     roles |= dict.fromkeys(header.arms.values(), "reward")
     numeric = [position for position, role in roles.items() if role not in ("arm", *LABELS_OF_ROWS)]
@@ -150,14 +118,17 @@ def _parsed(cells: pd.DataFrame, header: Header, has_semicolons: bool, out_of: f
             notation = Marks(marks[position], table_marks, out_of if role in SHARES else 1)
             column = read_column(column, role, notation, is_optional)
         columns[position] = column
+    scores = [position for position, role in roles.items() if role in SHARES]
+    if any((columns[position] == 0.5).any() for position in scores):  # Otherwise there is no P to look for.
+        refuse_lone_p(cells[scores])
 
     table: dict[str | int, pd.Series | np.ndarray] = {
         role: columns[position] for role, position in header.roles.items()
     }
-    table.update(cells[header.unnamed].items())
+    table.update(cells[header.like_tasks].items())
     if not header.arms:
         return pd.DataFrame(table)
-    table.setdefault("task", np.arange(len(cells)))
+    table["row"] = np.arange(len(cells))
     return pd.concat(pd.DataFrame(table | {"arm": arm, "reward": columns[i]}) for arm, i in header.arms.items())
 
 

@@ -1,6 +1,8 @@
 """A reader's own file and its verdict, with every fault and remedy told in a notebook's terms."""
 
+import json
 import warnings
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,10 +19,16 @@ from .helpers import say
 from .parameters import arm_list, as_parameter, mapping
 
 
-def read_own(instance: Any, columns: Any, costs: Any, exclude: Any, encoding: str, out_of: Any) -> OwnFile:
-    """A reader's file, for `Switch`. The arguments are those of `load_own`, whose remarks are kept and not printed."""
+def read_own(
+    instance: Any, columns: Any, costs: Any, exclude: Any, encoding: str, out_of: Any, category: Any = None
+) -> OwnFile:
+    """A reader's file, for `Switch`. The arguments are those of `load_own`, whose remarks are kept and not printed.
+
+    A `category` names the column of categories, as `columns` may.
+    """
     prices = mapping("costs", costs)
-    labels = mapping("columns", columns)
+    columns = _columns_from(columns)
+    labels = columns | {"category": category} if category else columns
     left_out = arm_list(exclude)
     spell = partial(as_parameter, columns)
     try:
@@ -59,7 +67,7 @@ def load_own(
     for remark in own.remarks:
         say(remark)
     origin = own.arms.origin
-    if name_tasks and isinstance(origin, Log) and origin.task_column and origin.tasks is not None:
+    if name_tasks and isinstance(origin, Log) and origin.task_column and origin.doubt is None:
         say(f"The tasks are those of the column {origin.task_column!r}.")
     return own.arms
 
@@ -71,4 +79,12 @@ def say_verdict(verdict: Verdict, columns: Any = None) -> None:
         verdict: What `decide` returned.
         columns: The notebook's parameter of that name, which a remedy keeps.
     """
-    say(*paragraphs(verdict.findings, partial(as_parameter, columns)))
+    say(*paragraphs(verdict.findings, partial(as_parameter, _columns_from(columns))))
+
+
+def _columns_from(parameter: Any) -> dict[str, Any]:
+    """The parameter `columns`. On a command line a remedy is written in JSON, whose false is not Python's."""
+    if isinstance(parameter, str):
+        with suppress(ValueError):
+            parameter = json.loads(parameter)
+    return mapping("columns", parameter)

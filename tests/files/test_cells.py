@@ -67,3 +67,19 @@ def test_the_table_shows_what_the_mark_in_a_count_means(load, text, trials):
 def test_a_mark_that_nothing_settles_is_refused(load, text):
     with pytest.raises(ValueError, match="is ambiguous"):
         load(text)
+
+
+@pytest.mark.parametrize("grades", ["PPP", "PNp"])
+def test_p_without_inspects_other_letters_may_be_a_pass(load, grades):
+    text = "arm,reward,cost\n" + "".join(f"a,{grade},1\n" for grade in grades)
+    with pytest.raises(ValueError, match=r"P may be a pass.*write PASS for a pass, or 50%"):
+        load(text)
+    assert load(text.replace("P", "PASS").replace("p", "PASS")).means[0] > 0.6
+    assert load(text.replace("P", "50%").replace("p", "50%")).values[0, 0] == 0.5
+    assert load("a,b\nP,C\n", costs={"a": 1, "b": 2}).means.tolist() == [0.5, 1]
+
+
+@pytest.mark.parametrize("score", ["inf", "-inf", "Infinity", "1e999"])
+def test_an_infinite_score_is_called_so(load, score):
+    with pytest.raises(ValueError, match=r"row 2, column 'reward'.*finite number, not -?inf$"):
+        load(f"arm,reward,cost\na,{score},1\n")

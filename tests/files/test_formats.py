@@ -170,3 +170,27 @@ def test_a_wrapped_header_and_markdowns_styles(load, text):
 
 def test_a_wrapped_label_is_named_on_one_line_and_stars_in_a_csv_are_text(load):
     assert load('arm,mean,"Cost\n(USD)"\n*a*,0.5,2\n', cost="Cost (USD)") == mabcs.Instance([0.5], [2], ["*a*"])
+
+
+@pytest.mark.parametrize("name", ["eval-2027-01-02T10:00.parquet", "arm=a/my.parquet"])
+def test_a_parquet_files_path_is_only_a_path(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "arm=a").mkdir()
+    with (tmp_path / name).open("wb") as file:
+        LOG.rename(columns={"model": "arm"}).to_parquet(file)
+    assert mabcs.load_instance(name, reward="score", cost="usd") == CLEAN_LOG
+
+
+@pytest.mark.parametrize("place", [0, 4])
+@pytest.mark.parametrize("kind", [pa.time64("ns"), pa.timestamp("ns"), pa.timestamp("ns", "UTC"), pa.duration("ns")])
+def test_parquet_with_unused_times_in_nanoseconds(kind, place, tmp_path):
+    times = pa.array([1, 2, 3, 4, 5], kind)
+    usage = pa.StructArray.from_arrays([times, pa.array(LOG["usd"])], ["at", "cost"])
+    table = pa.Table.from_pandas(LOG).add_column(place, "at", times).append_column("usage", usage)
+    parquet.write_table(table, tmp_path / "my.parquet")
+    assert mabcs.load_instance(tmp_path / "my.parquet", arm="model", reward="score", cost="usage.cost") == CLEAN_LOG
+
+
+def test_a_parquet_files_named_range_is_a_column(tmp_path):
+    SHEET.rename_axis("key").to_parquet(tmp_path / "my.parquet")
+    assert mabcs.load_instance(tmp_path / "my.parquet", costs=COSTS, task="key") == CLEAN_LOG

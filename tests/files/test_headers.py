@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import mabcs_lib as mabcs
-from tests.files.helpers import CLEAN_TABLE, COSTS, SHEET
+from tests.files.helpers import CLEAN_TABLE, COSTS
 
 
 def test_trials_beside_rewards_are_never_dropped(load):
@@ -58,9 +58,7 @@ def test_an_unknown_header_gets_one_remedy_that_works(load, text, given, remedy)
 
 
 def test_other_faults_get_the_remedy_that_works(load):
-    with pytest.raises(ValueError, match=r"if each arm has a column, pass costs="):
-        load(SHEET.rename(columns={"name": "question"}).to_csv(index=False))
-    with pytest.raises(ValueError, match=r"as in arm='your column', mean='your column', cost='your column'$"):
+    with pytest.raises(ValueError, match=r"If a row is an arm or a request, give its columns those names"):
         load("x,y,z\na,0.5,1\n")
     with pytest.raises(ValueError, match=r"repeats the arm 'a'; keep one row an arm, with all of its trials$"):
         load("arm,mean,trials,cost\na,0.5,9,1\na,0.6,9,1\n")
@@ -71,7 +69,7 @@ def test_other_faults_get_the_remedy_that_works(load):
 def test_a_total_is_never_offered_as_the_cost(load):
     with pytest.raises(ValueError, match="that of one task, never a total") as caught:
         load("model,correct,total,total_cost\na,1,2,4\n")
-    assert "cost" not in caught.value.columns
+    assert caught.value.columns["cost"] == "your column" and "total_cost']" not in str(caught.value)
 
 
 def test_other_column_names_and_encodings(load):

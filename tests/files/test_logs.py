@@ -1,35 +1,12 @@
-import json
-
 import pandas as pd
 import pytest
 
 import mabcs_lib as mabcs
-from tests.files.helpers import COSTS
 
 
 def test_the_rows_of_one_task_and_arm_are_one_reward(load):
     text = "arm,reward,cost,task\na,1,1,x\na,1,1,x\na,0,1,x\na,0,1,x\na,1,1,y\n"
     assert [(log.means[0], log.trials[0]) for log in (load(text), load(text, task="task"))] == [(0.6, 5), (0.75, 2)]
-
-
-@pytest.mark.parametrize("tasks", [(7, "7"), ([{"role": "user", "content": "Hi"}],) * 2])
-@pytest.mark.parametrize("options", [{"task": "prompt"}, {}])
-def test_tasks_are_matched_by_their_text(load, tasks, options):
-    records = [{"arm": arm, "prompt": task, "reward": 1} for arm, task in zip(COSTS, tasks, strict=True)]
-    origin = load("\n".join(map(json.dumps, records)), "my.jsonl", costs=COSTS, **options).origin
-    assert origin.tasks["task"].tolist() == [0, 0]
-
-
-def test_an_accents_two_forms_make_no_second_task_or_category(load):
-    text = "task,arm,reward\ncaf\xe9,007,1\ncafe\u0301,large,1\n"
-    assert load(text, costs=COSTS, task="task").origin.tasks["task"].nunique() == 1
-    assert load(text, costs=COSTS, category="task").origin.categories["category"].nunique() == 1
-
-
-def test_a_whole_number_is_one_task_with_or_without_its_point(load):
-    records = [{"arm": arm, "task": task, "reward": 1} for arm, task in zip(COSTS, (7, 7.0), strict=True)]
-    log = load("\n".join(map(json.dumps, records)), "my.jsonl", costs=COSTS, task="task")
-    assert log.origin.tasks["task"].tolist() == [0, 0]
 
 
 def test_a_log_keeps_each_arms_own_rewards_and_mean_cost(load):

@@ -1,6 +1,3 @@
-import re
-import warnings
-
 import pandas as pd
 import pytest
 
@@ -33,16 +30,6 @@ def test_a_fault_is_named(load, text, options, message):
         load(text, **options)
 
 
-@pytest.mark.parametrize(
-    "label", ["Total", "AVERAGE", "Grand total:", "All", "**Macro Average**", "Weighted mean", "Avg. (all models)"]
-)
-def test_a_summary_row_is_neither_an_arm_nor_a_task(load, label):
-    with pytest.warns(UserWarning, match=re.escape(label)):
-        assert len(load(f"arm,mean,cost\na,2%,2\nb,5%,4\nc,6%,8\n{label},13%,14\n")) == 3
-    with pytest.warns(UserWarning, match=re.escape(label)):
-        assert load(f"{SHEET.to_csv(index=False)}{label},1.5,1.1\n", costs=COSTS) == CLEAN_LOG
-
-
 @needs_outcomes
 def test_swe_bench_as_a_log_and_as_a_sheet(tmp_path):
     log = mabcs.load_instance(OUTCOMES, arm="model", cost="cost_usd", task="task")
@@ -61,27 +48,6 @@ def test_very_many_arms_get_a_short_refusal(arms, message):
     with pytest.raises(ValueError, match=message) as caught:
         mabcs.Instance.from_frame(log, task="id", costs={"model 0": 1})
     assert len(str(caught.value)) < 700
-
-
-@pytest.mark.parametrize(
-    "foot", ["Price,$0.01,$0.05", "Pass rate,80%,90%", "Pass rate,0.8,0.9", "per call,$0.01,$0.05"]
-)
-def test_a_sheets_row_of_prices_or_rates_is_no_task(load, foot):
-    with pytest.warns(UserWarning, match=foot.split(",")[0]):
-        assert load(f"{SHEET.to_csv(index=False)}{foot}\n", costs=COSTS) == CLEAN_LOG
-    with warnings.catch_warnings(action="error"):
-        assert load("task,007,large\nx,50%,100%\ny,100%,10%\n", costs=COSTS) == CLEAN_LOG
-
-
-@pytest.mark.parametrize("foot", ["Total,,1,3", ",Total,1,3", "Total,All,1,3"])
-def test_a_logs_total_and_a_failed_call_are_no_arm(load, foot):
-    with pytest.warns(UserWarning, match="Total|All"):
-        log = load(f"task,arm,reward,cost\n1,a,1,1\n2,,,0\n3,a,0,1\n{foot}\n")
-    assert log == mabcs.Instance([0.5], [1], "a", trials=[2])
-
-
-def test_a_name_with_a_summarys_word_inside_it_is_an_arm(load):
-    assert len(load("arm,mean,cost\navg-ensemble,0.5,1\nmean,0.5,1\nall-MiniLM,0.5,1\n")) == 3
 
 
 def test_counts_may_stand_in_for_means(load):

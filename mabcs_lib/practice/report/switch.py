@@ -6,14 +6,18 @@ import numpy as np
 import pandas as pd
 
 from ...checks import Arm, InputError, real_number, whole_number
+from ...constraints import SLACK
+from ...files.headers import missing_trials
 from ...files.origins import Log, Origin
 from ...instance import Instance
 from ..own_file import OwnFile, constraint_from
+from ..verdicts.caveats import Caveat, fair_gaps, tasks_lacking
+from ..verdicts.proofs import Tasks
 from ..verdicts.sentences import amount
 from ..verdicts.verdict import decide
 
-FEW_TASKS = 10  # A category with fewer gets no range.
-ALARM = 3  # Standard errors by which a loss must pass the margin. It is high, since there are many categories.
+MOST_ROWS = 10  # In a table, so that the page fits one sheet.
+MOST_NEAREST = 3  # The cheaper models that are named when none will do.
 
 
 class Switch:
@@ -22,7 +26,9 @@ class Switch:
     Attributes:
         present: The model in use, or else the one that scored best.
         baseline: The score from which losses are measured: that model's, or a fixed threshold.
-        table: The verdict's table by model, with each one's observed `loss` and monthly `bill`.
+        table: The verdict's table by model, with each one's monthly `bill` and observed `loss`. That is from its
+            `score`, `against` the baseline, on so many `tasks`. In a paired verdict they are those that it shares with
+            the model in use.
         answer: "cannot tell", "yes", "probably", "not yet", "fails", "cheapest", "no" or "too few".
         shared: The tasks that all the models ran, or None if the file does not name its tasks.
         candidate: The cheaper model that the answer is about, or None.
@@ -41,8 +47,8 @@ class Switch:
     ) -> None:
         models = own.arms
         if models.trials is None:
-            remedy = own.spell({"trials": "n"})
-            raise InputError(f"the page needs the number of tasks behind each score. Name its column, as in {remedy}")
+            error = missing_trials("the page needs the number of tasks behind each score.", models.origin)
+            raise InputError(f"{error.lead} {own.spell(error.columns)}")
         self.own = own
         self.reference = reference
         self.currency = currency
@@ -52,6 +58,7 @@ class Switch:
         self.present = _model_in_use(models, reference)
         self.is_fixed = threshold is not None
         self.baseline = _baseline(models, self.present, threshold)
+        self.measure = "shortfall" if self.is_fixed else "loss"
         self.in_points = points is not None and not self.is_fixed
         self.scale = self.baseline if self.in_points else 1  # From a share of the baseline to the page's unit.
         if self.in_points:
@@ -62,15 +69,30 @@ class Switch:
         self.margin = 1 - constraint.factor
         self.verdict = decide(models, constraint, delta)
         self.table = self._table()
-        self.present_fails = self.table["loss"][self.present] > 0
+        self.present_looks_short = self.is_fixed and self.table["loss"][self.present] > SLACK
         self.answer, self.candidate = self._answer()
+
+        if self.candidate is not None and self.verdict.paired:  # Show the two on the same tasks.
+            self.table.loc[self.present, "score"] = self.table["against"][self.candidate]
+
+        # What the answer rests on.
         self.shared = _tasks_of_all(models.origin, self.verdict.arms)
-        self.is_like_for_like = self.verdict.paired or self.shared == self.table["trials"].min()
+        self.lacking = self._lacking()
+        self.assumes_random_tasks = self._assumes_random_tasks()
+        self.caveats = self._caveats()
+        self.has_grave_caveat = any(not (caveat.allows_stopping or caveat.is_about_gaps) for caveat in self.caveats)
 
     def _table(self) -> pd.DataFrame:
         table = self.verdict.table.set_index("arm")
-        table["loss"] = 1 - table["mean"] / self.baseline
         table["bill"] = self.volume * table["cost"]
+        tasks = self.verdict.findings.tasks
+        if tasks is not None and self.verdict.paired:
+            table[["tasks", "score", "against"]] = _on_shared_tasks(tasks, self._position(self.present))
+        else:
+            table = table.assign(tasks=table["trials"], score=table["mean"], against=self.baseline)
+        whole = self.baseline if self.in_points else table["against"].replace(0, np.nan)
+        table["loss"] = (table["against"] - table["score"]) / whole
+
         if self.verdict.withheld:
             table[["loss", "worst_loss"]] = np.nan
         elif self.is_fixed:  # Then the worst loss is how far an interval reaches below the threshold.
@@ -79,9 +101,15 @@ class Switch:
             table.loc[self.present, ["worst_loss", "safe"]] = (0, True)
         return table
 
+    def _position(self, model: Arm) -> int:
+        return self.verdict.arms.index(model)
+
+    def _cheaper(self) -> pd.DataFrame:
+        return self.table[self.table["cost"] < self.table["cost"][self.present]]
+
     def _answer(self) -> tuple[str, Arm | None]:
         verdict = self.verdict
-        cheaper = self.table[self.table["cost"] < self.table["cost"][self.present]]
+        cheaper = self._cheaper()
         if verdict.withheld:
             return "cannot tell", None
         if verdict.safe in cheaper.index:
@@ -89,13 +117,53 @@ class Switch:
         if verdict.arm in cheaper.index:
             passes_one_look = cheaper["one_look_loss"][verdict.arm] <= self.margin
             return ("probably" if passes_one_look else "not yet"), verdict.arm
-        if self.present_fails:
+        if self.is_fixed and self.table["status"][self.present] == "ruled out":
             return "fails", None
+        if self.present_looks_short:
+            return "too few", None
         if cheaper.empty:
             return "cheapest", None
         if (cheaper["status"] == "ruled out").all():
             return "no", None
         return "too few", None
+
+    def _lacking(self) -> int:
+        """How many tasks of the model in use the candidate is known to lack. A small gap counts as 0."""
+        if self.candidate is None or self.shared is None:
+            return 0
+        tasks = self.verdict.findings.tasks
+        if tasks is None:  # The file has ids, and the models share none.
+            return self.table["trials"][self.present]
+        return tasks_lacking(tasks, self._position(self.candidate), self._position(self.present))
+
+    def _assumes_random_tasks(self) -> bool:
+        """Whether only the reader can know that the models met the same kind of task."""
+        if self.answer in ("cannot tell", "cheapest") or len(self.table) == 1:
+            return False
+        if self.shared is None:
+            return True
+        if self.candidate is not None:
+            return self.lacking > 0
+        return not self.verdict.paired and self.shared < self.table["trials"].min()
+
+    def _caveats(self) -> list[Caveat]:
+        """The verdict's, but with any gaps seen from the candidate, which may not be the verdict's own pick."""
+        findings = self.verdict.findings
+        if findings.tasks is None or findings.withheld:
+            return list(findings.caveats)
+        candidate = None if self.candidate is None else self._position(self.candidate)
+        gaps = fair_gaps(findings.tasks, findings.arms, candidate, replaced=self._position(self.present))
+        return [*(caveat for caveat in findings.caveats if not caveat.is_about_gaps), *gaps]
+
+    def nearest_cheaper(self) -> list[Arm]:
+        """The few cheaper models that lose least, nearest first."""
+        return list(self._cheaper()["loss"].dropna().nsmallest(MOST_NEAREST).index)
+
+    def tasks_a_model(self) -> str:
+        """How many tasks the models ran, in words that are true of each."""
+        fewest, most = self.table["trials"].min(), self.table["trials"].max()
+        span = count_of_tasks(most) if fewest == most else f"{fewest:,} to {count_of_tasks(most)}"
+        return f"{span} a model"
 
     def loss(self, share: float) -> str:
         """A share of the baseline, in the page's one unit for losses."""
@@ -128,44 +196,27 @@ def _baseline(models: Instance, present: Arm, threshold: float | None) -> float:
     return score
 
 
+def _on_shared_tasks(tasks: Tasks, present: int) -> np.ndarray:
+    """A row a model: the tasks that it shares with the one at this position, and the score of each on them."""
+    rows = tasks.table.assign(against=tasks.of_arm(present)[tasks.numbers]).dropna(subset="against")
+    by_model = rows.groupby("arm")
+    return np.column_stack([by_model.size(), by_model["reward"].mean(), by_model["against"].mean()])
+
+
 def _tasks_of_all(origin: Origin, models: Sequence[Arm]) -> int | None:
     """How many tasks all of these models ran, or None if the file does not say."""
     if origin.tasks is None:
-        has_unshared_ids = isinstance(origin, Log) and origin.has_ids
-        return 0 if has_unshared_ids else None
+        return 0 if isinstance(origin, Log) and origin.shares_no_task else None
     theirs = origin.tasks[origin.tasks["arm"].isin(models)]
     models_a_task = theirs["task"].value_counts()
     return int((models_a_task == len(models)).sum())
 
 
-def by_category(switch: Switch) -> pd.DataFrame:
-    """A row a category, worst first: `tasks`, the `loss` and its standard `error`, and whether it `is_alarming`.
+def count_of_tasks(count: float) -> str:
+    """As in "1 task" or "2,000 tasks"."""
+    return "1 task" if count == 1 else f"{count:,.0f} tasks"
 
-    These are ordinary estimates, and prove nothing. A category comes last unless it `is_large` enough for a range.
-    In per cent, a loss is a share of the category's own score. The table is empty if there is nothing to compare.
-    """
-    rows = switch.own.arms.origin.categories
-    if rows is None or switch.candidate is None:
-        return pd.DataFrame({"is_alarming": []}, dtype=bool)
-    new = rows[rows["arm"] == switch.candidate]
-    old = new.assign(reward=switch.baseline) if switch.is_fixed else rows[rows["arm"] == switch.present]
-    if switch.verdict.paired:
-        both = new.merge(old[["task", "reward"]], on="task", suffixes=("", "_old"))
-        drops = (both["reward_old"] - both["reward"]).groupby(both["category"])
-        old_rewards = both.groupby("category")["reward_old"]
-        tasks = drops.size()
-        gap = drops.mean()
-        variance = drops.var(ddof=0) / tasks
-    else:
-        new_rewards = new.groupby("category")["reward"]
-        old_rewards = old.groupby("category")["reward"]
-        tasks = new_rewards.size()
-        gap = old_rewards.mean() - new_rewards.mean()
-        variance = new_rewards.var(ddof=0) / tasks + old_rewards.var(ddof=0) / old_rewards.size()
-    variance += 1 / tasks**2  # This keeps a few like outcomes from looking exact.
 
-    whole = switch.baseline if switch.in_points else old_rewards.mean().replace(0, np.nan)
-    table = pd.DataFrame({"tasks": tasks, "loss": gap / whole, "error": np.sqrt(variance) / whole}).dropna()
-    table["is_alarming"] = table["loss"] - ALARM * table["error"] > switch.margin
-    table["is_large"] = (table["tasks"] >= FEW_TASKS) & (table["error"] < 0.5)
-    return table.sort_values(["is_large", "loss"], ascending=False)
+def out_of_100(score: float) -> str:
+    """A mean reward, as the page shows it."""
+    return f"{100 * score:.1f}"

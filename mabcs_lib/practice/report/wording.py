@@ -1,143 +1,117 @@
-"""The page's sentences. They speak of models and tasks, and take every figure from a `Switch`."""
+"""The page's running text. It speaks of models and tasks, and takes every number from a `Switch`."""
 
-import math
-
-import pandas as pd
-
+from ...checks import Arm
+from ...files.lookalikes import BLANK
 from ...files.names import listed
-from ..verdicts.plan import make_plan
-from ..verdicts.sentences import two_digits
-from .switch import Switch, by_category
-
-MOST_ROWS = 10  # In a table, so that the page fits one sheet.
-HEADLINES = {
-    "cannot tell": "We cannot tell: this evaluation looks unfair. The caveats say why.",
-    "yes": "Yes: switch from {present} to {candidate}.",
-    "probably": "Probably: {candidate} looks good enough to replace {present}, but that is not proven.",
-    "not yet": "Not yet: {candidate} may be good enough to replace {present}, but it needs more testing.",
-    "fails": "The model in use, {present}, fails this evaluation, {rest}.",
-    "cheapest": "{present} is already the cheapest: no cheaper model was tested.",
-    "no": "No: nothing cheaper than {present} is good enough.",
-    "too few": "Too few tasks to tell: after {tasks:,}, nothing cheaper than {present} looks good enough, but that may "
-    "be chance.",
-}
-
-
-def headline(switch: Switch) -> str:
-    """The answer."""
-    tasks = switch.table["trials"].min()
-    pick = switch.verdict.arm
-    rest = "and so does every other" if pick is None else f"but {pick} looks good enough"
-    return HEADLINES[switch.answer].format(**vars(switch), tasks=tasks, rest=rest)
-
-
-def warnings(switch: Switch) -> list[str]:
-    """What must be read with the answer."""
-    if switch.verdict.withheld:
-        return []
-    found = []
-    if not switch.verdict.findings.allows_stopping:
-        found.append("This holds only if the caveats below are harmless: read them first.")
-    if not switch.is_like_for_like:
-        counts = [f"{model} ran {count:,}" for model, count in switch.table["trials"].items()]
-        overlap = {None: "", 0: "The models shared no task."}.get(switch.shared, "The models shared few tasks.")
-        found.append(f"{overlap} This holds only if the models met the same kind of task: {listed(counts, most=6)}.")
-    if switch.present_fails:
-        score = 100 * switch.table["mean"][switch.present]
-        found.append(f"The model in use scored {score:.1f} out of 100, and {100 * switch.baseline:g} is required.")
-    alarms = [f"{switch.loss(row.loss)} in {row.Index} ({row.tasks:,} tasks)" for row in _alarming(switch).itertuples()]
-    if alarms:
-        found.append(f"Warning: {switch.candidate} loses clearly more than is allowed: {listed(alarms)}.")
-    return found
-
-
-def _alarming(switch: Switch) -> pd.DataFrame:
-    return by_category(switch).query("is_alarming")
+from ...files.origins import Log, Origin
+from .by_category import alarming, saving_given_up
+from .switch import Switch, count_of_tasks, out_of_100
 
 
 def details(switch: Switch) -> list[str]:
     """What the switch saves, what it may lose, and what the answer is from."""
     bills = switch.table["bill"]
-    bill = bills[switch.present]
-    found = [f"The bill for {switch.volume:,} requests a month is now {switch.money(bill)}."]
-    if (candidate := switch.candidate) is not None:
-        row = switch.table.loc[candidate]
-        found[0] += f""" Switching would save {switch.money(bill - row["bill"])} a month, or
-        {min(1 - row["bill"] / bill, 0.999):.1%} of it."""
-        found.append(
-            f"""{candidate} scored {100 * row["mean"]:.1f} out of 100, against {100 * switch.baseline:.1f}
-            {"required" if switch.is_fixed else "now"}. At worst it loses {switch.loss(row["worst_loss"])} of that
-            score."""
-        )
+    bill = f"The bill for {switch.volume:,} requests a month is now {switch.money(bills[switch.present])}."
+    candidate = switch.candidate
+    if candidate is None:
+        found = [bill, *_nearest(switch)]
+    else:
+        found = [f"{bill} {_saving(switch, candidate)}", _quality(switch, candidate)]
         if switch.answer == "probably":
             found.append(
-                f"""A test for one look puts the loss at {switch.loss(row["one_look_loss"])} at most, which is good
-                enough. That is not proof, since it misleads if you add tasks and look again. If the number of tasks was
-                fixed beforehand and this is your only look, you can rely on it."""
+                f"""A test for one look puts the loss at {switch.loss(switch.table["one_look_loss"][candidate])} at
+                most, which is good enough. That is not proof, since it misleads if you add tasks and look again. If the
+                number of tasks was fixed beforehand and this is your only look, you can rely on it."""
             )
-        if (pick := switch.verdict.arm) != candidate:
-            found.append(f"{pick} would save {switch.money(bill - bills[pick])} a month, but is not proven yet.")
+        pick = switch.verdict.arm
+        if pick != candidate:
+            saving = switch.money(bills[switch.present] - bills[pick])
+            found.append(f"{pick} would save {saving} a month, but is not proven yet.")
     bar = f"a score of {100 * switch.baseline:g}" if switch.is_fixed else f"losing {switch.loss(switch.margin)} at most"
     return [*found, f"Good enough means {bar}. {_source(switch)}"]
 
 
+def _saving(switch: Switch, candidate: Arm) -> str:
+    """That of the switch which the page advises."""
+    bill = switch.table["bill"][switch.present]
+    saving = bill - switch.table["bill"][candidate] - saving_given_up(switch, candidate)
+    share = "100%" if saving == bill else f"{min(saving / bill, 0.999):.1%}"  # Only a free model saves it all.
+    kept = alarming(switch).index
+    switching = "Switching" if kept.empty else f"Switching all but {listed(kept)}"
+    return f"{switching} would save {switch.money(saving)} a month, or {share} of it."
+
+
+def _quality(switch: Switch, candidate: Arm) -> str:
+    row = switch.table.loc[candidate]
+    now = switch.table["score"][switch.present]
+    words = f"{candidate} scored {out_of_100(row['score'])} out of 100, against {out_of_100(now)} now"
+    if switch.is_fixed:
+        return f"{words} and {100 * switch.baseline:g} required. At worst it scores {out_of_100(row['low'])}."
+    if row["tasks"] < max(row["trials"], switch.table["trials"][switch.present]) and switch.verdict.paired:
+        words += f", on the {count_of_tasks(row['tasks'])} that both ran"
+    return f"{words}. At worst it loses {switch.loss(row['worst_loss'])} of that score."
+
+
+def _nearest(switch: Switch) -> list[str]:
+    """The cheaper models that came nearest, where none is advised."""
+    rows = switch.table.loc[switch.nearest_cheaper()]
+    if rows.empty:
+        return []
+    names = [f"{model}, which scored {out_of_100(score)}" for model, score in rows["score"].items()]
+    return [f"Of the cheaper models, the nearest {'is' if len(names) == 1 else 'are'} {listed(names)}."]
+
+
 def _source(switch: Switch) -> str:
     own = switch.own
-    words = f"""This is from {own.name}, with at least {switch.table["trials"].min():,} tasks a model. They were
-    {"" if switch.verdict.paired else "not"} compared task by task."""
-    if own.arms.origin.tasks is None:
-        words += f" For that, the file needs a row for each task and model, and {own.spell({'task': 'your column'})}."
+    origin = own.arms.origin
+    parts = [f"This is from {own.name}, with {switch.tasks_a_model()}.", _columns_taken(origin)]
+    if not switch.verdict.withheld:
+        parts.append(f"The models were {'' if switch.verdict.paired else 'not '}compared task by task.")
+        if not isinstance(origin, Log):
+            parts.append("For that, the file needs a row for each task and model.")
+        elif origin.tasks is None and not origin.has_ids:
+            parts.append(f"Use {own.spell({'task': BLANK})} if a column holds the tasks.")
     if switch.reference is None:
-        words += " No model in use was named, so we take the one that scored best."
+        parts.append("No model in use was named, so we take the one that scored best.")
     if len(switch.table) < len(own.arms):
-        words += " Models that cost more than the one in use are left out."
-    return words
+        is_tied = own.arms.costs[len(switch.table)] == switch.table["cost"][switch.present]
+        parts.append(f"Models that cost {'as much as or ' if is_tied else ''}more than the one in use are left out.")
+    return " ".join(parts)
 
 
-def needs_a_run(switch: Switch) -> bool:
-    """Whether more tasks could change what to do."""
-    return not switch.verdict.next_run.empty and switch.answer not in ("no", "cheapest")
+def _columns_taken(origin: Origin) -> str:
+    """Which of the file's columns were read as what."""
+    if isinstance(origin, Log) and origin.is_sheet:
+        return "Each model's scores are in the column of its name, and its cost was given apart."
+    columns = origin.columns
+    if not columns:
+        return ""
+    score = next(columns[role] for role in ("reward", "mean", "successes") if role in columns)
+    words = f"We took the column {columns['arm']!r} for the model"
+    if "cost" not in columns:
+        return f"{words} and {score!r} for the score. The costs were given apart."
+    words += f", {score!r} for the score and {columns['cost']!r} for the cost"
+    return f"{words}, but the price that was given for {listed(origin.priced)}." if origin.priced else f"{words}."
 
 
-def next_step(switch: Switch) -> str:
-    """What to do next, and for a run its cost and its goal."""
-    if switch.verdict.withheld:
-        return "Mend the evaluation as the caveats say, and make this page again."
-    steps = []
-    if len(alarming := _alarming(switch)):
-        steps.append(f"If you switch, keep these on {switch.present}: {listed(alarming.index, MOST_ROWS)}.")
-    if switch.shared is not None and not switch.is_like_for_like:
-        steps.append("Run the models on the same tasks, and make this page again.")
-    if needs_a_run(switch):
-        steps.append(_about_the_run(switch))
-    if steps:
-        return " ".join(steps)
-    return "Nothing." if switch.verdict.findings.allows_stopping else "Nothing, if the caveats are harmless."
+def about_figure(switch: Switch) -> str:
+    """How to read the figure."""
+    if switch.is_fixed:
+        return """A mark is how far a model fell short of the required score, and its line ends at the shortfall at
+        worst. Below 0 it scored more than is required. A model is proven good enough once its line does not pass 0."""
+    return """A mark is the loss that was seen, and its line ends at the loss at worst. A loss below 0 is a gain. A
+    model is proven good enough once its whole line is under the dashed one."""
 
 
-def _about_the_run(switch: Switch) -> str:
-    verdict = switch.verdict
-    run, is_for_safety, needed = make_plan(verdict.findings)
-    goal = "To learn whether anything cheaper would do"
-    if is_for_safety and verdict.arm != switch.present:
-        goal = f"To prove {verdict.arm} good enough"
-    rows = switch.table.loc[run["arm"]]
-    outlook = "A score is so near the limit that no run may settle it."
-    if needed < math.inf:
-        whole_cost = max(rows["cost"] @ (needed - rows["trials"]).clip(lower=0), run["cost"].sum())
-        outlook = f"""More steps may follow. A rough guess is {two_digits(needed)} tasks a model in all, which would add
-        up to {switch.money(whole_cost)}."""
-    which = "Give each any tasks in the file that it lacks, and then all the same new ones."
-    if len(run) > MOST_ROWS:
-        which += f" The table has {MOST_ROWS} of the {len(run)} models, and notebook 13 lists them all."
-    opening = "The switch is proven already, so what follows is optional." if switch.answer == "yes" else ""
-    return f"""{opening} {goal}, the next step is in the table, and costs {switch.money(run["cost"].sum())}. {which}
-    Add the results to the file, and make this page again. {outlook}"""
+def about_categories(switch: Switch) -> str:
+    """How to read the table of categories."""
+    return f"""The {switch.measure} of {switch.candidate} in each category, or in the ten worst, with its likely range
+    (95%). The answer is about all tasks together, and a small category varies much by chance."""
 
 
 def caveats(switch: Switch) -> list[str]:
     """What the answer rests on."""
-    found = [caveat.worded(switch.own.spell) for caveat in switch.verdict.findings.caveats]
+    found = [caveat.worded(switch.own.spell) for caveat in switch.caveats]
     assumptions = f"""“Proven” and “at worst” have a chance of at most {100 * switch.verdict.delta:g}% of being wrong.
     That assumes that the tasks are like the real traffic, that every model met the same kind of task, and that the
     models do not change. The grades are taken as true: a lenient judge hides a loss."""

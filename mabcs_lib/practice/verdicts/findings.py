@@ -13,7 +13,7 @@ from ...checks import Arm
 from ...confidence import risk
 from ...constraints import Constraint, KnownReference, best_looking
 from ...files.origins import Origin
-from .caveats import Caveat, find_caveats
+from .caveats import Caveat, fair_gaps, find_caveats
 from .chances import feasible_in, shares_optimal
 from .proofs import IntervalTest, PairedTest, Tasks
 
@@ -34,6 +34,7 @@ class Findings:
 
     # What was found.
     is_gate: ndarray
+    tasks: Tasks | None  # Where they are known, even if the arms shared too few to be compared on them.
     intervals: IntervalTest
     test: IntervalTest | PairedTest  # The one that the verdict goes by.
     caveats: tuple[Caveat, ...]
@@ -118,7 +119,7 @@ def find(
         if shared is not None:
             test = PairedTest(tasks, shared, terms, delta)
 
-    caveats = find_caveats(origin, arms, tasks, isinstance(test, PairedTest))
+    caveats = find_caveats(origin, arms, tasks)
     withheld = any(caveat.withholds for caveat in caveats)
     if withheld:  # Nothing is proven, but a known reference is always as good as itself.
         is_safe = is_gate & isinstance(constraint, KnownReference)
@@ -134,6 +135,8 @@ def find(
         can_judge = threshold >= 0
         is_open = is_tried & ~test.ruled_out & can_judge
         chosen = _arm_for_now(arms, means, constraint, is_safe & is_tried, is_open, is_gate)
+    if tasks is not None and not withheld:
+        caveats += fair_gaps(tasks, arms, advised=chosen)
 
     return Findings(
         arms=arms,
@@ -145,6 +148,7 @@ def find(
         draw=draw,
         origin=origin,
         is_gate=is_gate,
+        tasks=tasks,
         intervals=intervals,
         test=test,
         caveats=tuple(caveats),

@@ -12,7 +12,7 @@ from numpy import ndarray
 
 from ...checks import MAX_HORIZON, Arm
 from ...constraints import best_looking
-from .findings import Findings, is_settled
+from .findings import Findings, first_true, is_settled
 from .proofs import PairedTest
 
 # The tasks needed are a rough number, so they are not all bought at once.
@@ -37,7 +37,7 @@ def make_plan(findings: Findings) -> Plan:
     chosen = findings.chosen
     if chosen is not None and not findings.is_safe[chosen]:
         is_for_safety = True
-        is_wanted = _needed_for_safety(findings, chosen)
+        is_wanted = _with_cheapest_safe(_needed_for_safety(findings, chosen), findings)
         needed = _trials_for(lambda is_safe, _: is_safe[chosen], findings)
     else:
         is_for_safety = False
@@ -75,7 +75,15 @@ def _can_change_the_answer(findings: Findings) -> ndarray:
     if chosen is not None and not findings.is_safe[chosen]:
         is_wanted |= _needed_for_safety(findings, chosen)
     # Tests on different tasks may rule out every arm between them.
-    return is_wanted if is_wanted.any() else every_arm
+    return _with_cheapest_safe(is_wanted, findings) if is_wanted.any() else every_arm
+
+
+def _with_cheapest_safe(is_wanted: ndarray, findings: Findings) -> ndarray:
+    """A page names the cheapest safe arm. So where tasks are shared it runs too, and is left with no gap in them."""
+    safe = first_true(findings.is_safe)
+    if safe is None or not findings.paired:
+        return is_wanted
+    return is_wanted | (np.arange(len(is_wanted)) == safe)
 
 
 def _needed_for_safety(findings: Findings, arm: int) -> ndarray:

@@ -8,16 +8,24 @@ import numpy as np
 from ...constraints import KnownReference, best_looking
 from ...files.headers import Spelling, as_keywords
 from ...files.names import listed
-from ...files.origins import Live
+from ...files.origins import Live, Log
 from .findings import Findings
 from .plan import arms_to_test, make_plan
+
+IN_DOUBT = "We cannot tell until you say what the rows are."
+
+
+def is_in_doubt(findings: Findings) -> bool:
+    """Whether the log can be read in more than one way. That is no sign of bias."""
+    return isinstance(findings.origin, Log) and findings.origin.doubt is not None
 
 
 def paragraphs(findings: Findings, spell: Spelling = as_keywords) -> list[str]:
     """See `Verdict.paragraphs`. `spell` writes the columns that the reader should name."""
     caveats = [caveat.worded(spell) for caveat in findings.caveats]
     if findings.withheld:
-        return [f"The verdict is withheld. {caveats[0]}", *caveats[1:], advice(findings)]
+        opening = f"The verdict is withheld. {IN_DOUBT}" if is_in_doubt(findings) else "The verdict is withheld."
+        return [f"{opening} {caveats[0]}", *caveats[1:], advice(findings)]
     parts = [advice(findings)]
     if findings.chosen is not None:
         parts += [_safety(findings, findings.chosen), _cheaper(findings, findings.chosen)]
@@ -94,8 +102,7 @@ def _cheaper(findings: Findings, chosen: int) -> str:
 def _next_step(findings: Findings) -> str:
     """Whether to stop, or else what to run."""
     if findings.certain:
-        ending = ": you can stop testing" if findings.allows_stopping else ", but only if each caveat below is harmless"
-        return f"That is certain, at a risk of {100 * findings.delta:g}%{ending}."
+        return _certainty(findings)
     to_test = arms_to_test(findings)
     untried = [arm for arm in compress(findings.arms, ~findings.is_tried) if arm in to_test]
     if untried:
@@ -113,9 +120,19 @@ def _next_step(findings: Findings) -> str:
     )
 
 
+def _certainty(findings: Findings) -> str:
+    """That the verdict is certain, with any condition that only the reader can check."""
+    words = f"That is certain, at a risk of {100 * findings.delta:g}%"
+    if not findings.allows_stopping:
+        return f"{words}, but only if each caveat below is harmless."
+    if findings.tasks is None and len(findings.arms) > 1 and not isinstance(findings.origin, Live):
+        return f"{words}, if the arms were given their tasks at random: then you can stop testing."
+    return f"{words}: you can stop testing."
+
+
 def amount(money: float) -> str:
     """A cost: whole from 10 up, and with its cents or two digits below."""
-    if money >= 10:
+    if money >= 10 or money == 0:
         return f"{money:,.0f}"
     return f"{money:#.3g}" if money >= 1 else f"{money:#.2g}"
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...checks import Arm, InputError, brief, whole_number
 from ...constraints import Constraint
-from ...files.headers import ColumnError
+from ...files.headers import missing_trials
 from ...instance import Instance
 from ...prose import wrapped
 from ...simulator.results import Problem
@@ -62,7 +62,8 @@ class Verdict:
 
     @property
     def withheld(self) -> bool:
-        """Whether a caveat shows a bias. Then nothing is certain, and only a known reference is safe."""
+        """Whether a caveat shows a bias, or the rows are in doubt. Then nothing is certain, and only a known reference
+        is safe."""
         return self.findings.withheld
 
     @property
@@ -93,7 +94,8 @@ class Verdict:
 
     @cached_property
     def to_test(self) -> list[Arm]:
-        """The arms whose results can still change the answer, cheapest first. Run them all on the same new tasks."""
+        """The arms whose results can still change the answer, cheapest first. If the verdict is paired, the
+        cheapest safe arm is among them. Run them all on the same new tasks."""
         return arms_to_test(self.findings)
 
     @cached_property
@@ -167,12 +169,10 @@ def decide(instance: Instance, constraint: Constraint, delta: float = 0.01) -> V
         The verdict, which prints as a few sentences.
     """
     Problem.checked(instance, constraint, 1)
-    if instance.trials is None or instance.sigma is not None:
-        raise ColumnError(
-            "a verdict needs `trials`, the number of rewards in [0, 1] behind each mean, and not Gaussian arms. "
-            "If a column holds them, name it, as in",
-            {"trials": "n"},
-        )
+    if instance.sigma is not None:
+        raise InputError("a verdict needs `trials` of rewards in [0, 1], and not Gaussian arms")
+    if instance.trials is None:
+        raise missing_trials("a verdict needs `trials`, the number of rewards behind each mean.", instance.origin)
     played = slice(constraint.gates(instance.names).stop)
     findings = find(
         arms=instance.names[played],

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from mabcs_lib.practice.report import exhibits, wording
+from mabcs_lib.practice.report import exhibits, steps, wording
 
 TASK = np.arange(2000)
 # On 2,000 shared tasks, `cheap` fails 20 that `current` solves, and `poor` fails 500 more.
@@ -23,7 +23,7 @@ def log_of(rewards, **columns):
 
 def said(switch):
     """The page's sentences, which must be in a manager's words."""
-    parts = [exhibits.answer(switch)["text/plain"], *wording.details(switch), wording.next_step(switch)]
+    parts = [exhibits.answer(switch)["text/plain"], *wording.details(switch), steps.next_step(switch)]
     text = " ".join(" ".join([*parts, *wording.caveats(switch)]).split())
     assert not re.findall(r"(?<!')\b(?:arms?|trials?|nan|inf)\b|no sign of", text)
     return text

@@ -4,7 +4,7 @@ import pytest
 
 import mabcs_lib as mabcs
 from mabcs_lib import plots
-from mabcs_lib.practice.report import exhibits, wording
+from mabcs_lib.practice.report import exhibits, steps
 from mabcs_lib.practice.report.switch import Switch
 from tests.helpers import colliding_labels
 from tests.practice.report.helpers import TASK, USUAL, log_of, said
@@ -46,7 +46,7 @@ def test_a_category_that_is_clearly_over_the_margin_is_beside_the_answer(switch_
     table = exhibits.categories(switch)
     assert list(table["tasks"].items()) == [("Legal", "73"), ("(blank)", "1,925"), ("tiny", "2")]
     assert table["range"]["tiny"] == "too few tasks"
-    assert wording.next_step(switch) == "If you switch, keep these on current: Legal."
+    assert steps.next_step(switch) == "If you switch, keep these on current: Legal."
 
 
 def test_the_figure_names_every_model_of_a_few_and_those_of_the_text_among_many(switch_on):

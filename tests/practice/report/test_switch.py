@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from mabcs_lib.practice.report import exhibits
-from mabcs_lib.practice.report.switch import by_category
+from mabcs_lib.practice.report.by_category import by_category
 from tests.practice.report.helpers import TABLE_OF_MEANS, log_of
 
 

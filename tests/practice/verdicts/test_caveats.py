@@ -95,17 +95,18 @@ def test_a_column_of_tasks_that_does_not_repeat_is_found_unasked(column, is_shar
     assert verdict.paired == paired
 
 
-def test_the_ids_of_requests_do_not_displace_the_tasks_and_a_few_repeats_are_tries():
+def test_a_few_repeats_are_tries_only_once_the_reader_says_so():
     log = pd.concat([fair_log(), fair_log(100, seed=1)])
     log.insert(0, "request_id", range(len(log)))
-    verdict = mabcs.decide(loaded(log), BEST)
+    assert_withheld(mabcs.decide(loaded(log), BEST), "100 of the 4,100 rows of cheap repeat")
+    verdict = mabcs.decide(loaded(log, task="task"), BEST)
     assert verdict.paired and not verdict.withheld and verdict.trials.tolist() == [4000, 4000]
 
 
 @pytest.mark.parametrize("constraint", EVERY_KIND, ids=str)
 def test_categories_are_found_unasked(constraint, tmp_path):
     routed_log().to_csv(tmp_path / "my.csv", index=False)
-    assert_withheld(mabcs.decide(mabcs.load_instance(tmp_path / "my.csv"), constraint), "faq is 90% of the tasks")
+    assert_withheld(mabcs.decide(mabcs.load_instance(tmp_path / "my.csv"), constraint), "faq is 90.0% of the tasks")
 
 
 @pytest.mark.parametrize("options", [{}, {"task": "task"}, {"task": "task", "category": "category"}])
@@ -126,20 +127,6 @@ def test_timeouts_left_blank_in_nine_rows_of_a_hundred(blank, suffix, tmp_path):
     log.loc[:449, "reward"] = blank
     (log.to_csv if suffix == "csv" else log.to_excel)(tmp_path / f"my.{suffix}", index=False)
     assert_withheld(mabcs.decide(mabcs.load_instance(tmp_path / f"my.{suffix}", costs=COSTS), BEST), "450 of 10,000")
-
-
-@pytest.mark.parametrize("options", [{}, {"task": "task"}])
-def test_an_agents_calls_are_withheld_with_lines_of_pandas_that_work(options):
-    tasks = fair_log(300).assign(cost=np.repeat([0.002, 0.006], 300))
-    log = tasks.loc[tasks.index.repeat(np.repeat([35, 7], 300))]
-    verdict = mabcs.decide(loaded(log, costs=None, **options), BEST)
-    assert_withheld(verdict, "cheap has 35 rows a task, but dear has 7")
-    variables = {"log": log}
-    exec(re.search(r"by = .*?\)", verdict.caveats[0])[0], variables)
-    readings = [loaded(eval(line, variables), costs=None) for line in re.findall(r": (by.*?\))\.", verdict.caveats[0])]
-    assert [reading.names for reading in readings] == [("dear", "cheap"), ("cheap", "dear"), ("cheap", "dear")]
-    assert readings[0].costs == pytest.approx([0.042, 0.07])
-    assert not any(mabcs.decide(reading, BEST).caveats for reading in readings)
 
 
 @pytest.mark.parametrize("options", [{}, {"task": "task"}])
@@ -235,7 +222,7 @@ def test_gaps_that_fall_at_random_may_be_certain_with_a_caveat():
     sampled = mabcs.decide(loaded(sparse.drop(columns="task")), BEST)
     assert sampled.certain and len(sampled.caveats) == 1 and "stop testing" not in words(sampled)
     halved = mabcs.decide(loaded(log[(log["arm"] == "dear") | (rng.random(len(log)) < 0.5)], task="task"), BEST)
-    assert halved.certain and len(halved.caveats) == 1 and "you can stop testing" in words(halved)
+    assert halved.certain and len(halved.caveats) == 1 and "stop testing" not in words(halved)
 
 
 @pytest.mark.slow
@@ -314,12 +301,111 @@ def test_a_policy_says_that_its_evidence_is_not_compared_task_by_task():
     assert "task by task" not in words(mabcs.make_policy("cs-imed", COSTS, BEST).decide())
 
 
-def test_categories_show_routing_unless_the_arms_are_paired():
+def test_categories_show_routing():
     log = fair_log().assign(kind=["easy"] * 6000 + [None] * 2000)
     unpaired = log.drop(columns="task")
-    assert_withheld(
-        mabcs.decide(loaded(unpaired, category="kind"), BEST), "(blank) is 50% of the tasks of dear, but 0%"
-    )
+    assert_withheld(mabcs.decide(loaded(unpaired, category="kind"), BEST), "(blank) is 0.0%, but 50.0%")
     assert not mabcs.decide(loaded(unpaired), BEST).caveats
-    assert not mabcs.decide(loaded(log, category="kind"), BEST).caveats
     assert not mabcs.decide(loaded(unpaired.assign(kind=log["task"] % 7), category="kind"), BEST).caveats
+
+
+@pytest.mark.parametrize("kinds", [8, 24, 57])
+def test_an_arm_that_got_only_half_of_many_categories(kinds):
+    log = fair_log(1000)
+    category = log["task"] % np.where(log["arm"] == "cheap", kinds // 2, kinds)
+    verdict = mabcs.decide(loaded(log.assign(category=category).drop(columns="task")), BEST)
+    assert_withheld(verdict, "met different kinds of task")
+
+
+def test_a_category_that_one_arm_never_ran_is_named_though_the_arms_are_paired():
+    log = fair_log(400)
+    log = log.assign(reward=log["task"] % 10 > 0, category=np.where(log["task"] < 200, "easy", "hard"))
+    verdict = mabcs.decide(loaded(log[(log["arm"] == "dear") | (log["task"] < 200)]), BEST)
+    assert verdict.paired
+    assert_withheld(verdict, "hard is 0.0%, but 50.0%")
+
+
+def test_an_arm_that_has_no_row_for_the_tasks_that_the_other_fails():
+    log = fair_log(400)
+    log = log.assign(reward=log["task"] >= 24)[(log["arm"] == "dear") | (log["task"] >= 120)]
+    assert_withheld(mabcs.decide(loaded(log), BEST), "dear scores 1.000 on the 280", "0.940 on all")
+
+
+@pytest.mark.parametrize(("arm", "lacks", "may_stop"), [("cheap", 40, True), ("cheap", 41, False), ("dear", 999, True)])
+def test_only_small_gaps_in_the_advised_arm_allow_stopping(arm, lacks, may_stop):
+    log = fair_log()
+    verdict = mabcs.decide(loaded(log[(log["arm"] != arm) | (log["task"] >= lacks)]), BEST)
+    assert (verdict.arm, verdict.certain) == ("cheap", True)
+    assert ("you can stop testing" in words(verdict)) == ("as advised" in words(verdict)) == may_stop
+
+
+def test_without_tasks_stopping_has_a_condition_unless_a_router_gave_out_the_pulls():
+    arms = loaded(fair_log().drop(columns="task"))
+    assert "if the arms were given their tasks at random: then you can stop" in words(mabcs.decide(arms, BEST))
+    assert "1%: you can stop testing." in words(mabcs.decide(loaded(fair_log()), BEST))
+    assert "1%: you can stop testing." in words(mabcs.make_policy("cs-lucb", COSTS, BEST, evidence=arms).decide())
+
+
+THEIRS = {"arm": "model", "task": "id", "reward": "score", "cost": "usd"}  # A remedy must use the reader's own names.
+
+
+def pasted(verdict, log):
+    """The table that each line of pandas in the caveats makes of the log."""
+    text = " ".join(verdict.caveats)
+    variables = {"log": log}
+    if grouping := re.search(r"by = .*?\)", text):
+        exec(grouping[0], variables)
+    return [eval(line, variables) for line in re.findall(r": ((?:by|log)[.\[].*?)\.(?: |$)", text)]
+
+
+@pytest.mark.parametrize("is_named", [False, True])
+def test_an_agents_calls_are_withheld_with_lines_of_pandas_that_work(is_named):
+    tasks = fair_log(300).assign(cost=np.repeat([0.002, 0.006], 300))
+    tasks = tasks.assign(category=tasks["task"] // 150, task=tasks["task"] % 150)
+    log = tasks.loc[tasks.index.repeat(np.repeat([35, 7], 300))].rename(columns=THEIRS)
+    columns = {role: label for role, label in THEIRS.items() if is_named or role != "task"}
+    verdict = mabcs.decide(loaded(log, costs=None, **columns), BEST)
+    assert_withheld(verdict, "cheap has 35 rows a task, but dear has 7")
+    readings = [loaded(table, costs=None, **columns) for table in pasted(verdict, log)]
+    assert [reading.names for reading in readings] == [("dear", "cheap"), ("cheap", "dear"), ("cheap", "dear")]
+    assert readings[0].costs == pytest.approx([0.042, 0.07]) and readings[0].trials.tolist() == [300, 300]
+    assert not any(mabcs.decide(reading, BEST).caveats for reading in readings)
+
+
+def test_ungraded_rows_get_lines_of_pandas_that_work():
+    log = fair_log().assign(cost=1)
+    log = log.assign(reward=log["reward"].mask(log.index < 400)).rename(columns=THEIRS)
+    scored, dropped = (loaded(table, **THEIRS) for table in pasted(mabcs.decide(loaded(log, **THEIRS), BEST), log))
+    assert (scored.trials.tolist(), dropped.trials.tolist()) == ([4000, 4000], [3600, 4000])
+    assert not mabcs.decide(scored, BEST).withheld and not mabcs.decide(dropped, BEST).withheld
+
+
+def rate_limited(arm, cost):
+    log = fair_log().assign(cost=np.repeat([1.0, 5.0], 4000))
+    log.loc[(log["arm"] == arm) & (log["task"] % 10 < 3), ["reward", "cost"]] = (0, cost)
+    return log.rename(columns=THEIRS)
+
+
+@pytest.mark.parametrize("cost", [0, np.nan])
+@pytest.mark.parametrize("costs", [None, COSTS])
+def test_failed_calls_at_no_cost_are_withheld_unless_they_are_the_cheapest_arms(cost, costs):
+    def decided(log):
+        return mabcs.decide(loaded(log, costs=costs, **THEIRS), mabcs.KnownReference("dear", 0.1))
+
+    log = rate_limited("dear", cost)
+    assert_withheld(decided(log), "dear scores 0.000 on its 1,200 rows that have no cost")
+    (dropped,) = pasted(decided(log), log)
+    assert decided(dropped).trials.tolist() == [4000, 2800] and not decided(dropped).withheld
+    assert not decided(rate_limited("dear", 5)).caveats
+    own_failures = decided(rate_limited("cheap", cost))
+    assert (own_failures.arm, own_failures.certain, own_failures.caveats) == ("dear", True, [])
+
+
+@pytest.mark.parametrize("name", ["cs-lucb", "pe-cs"])
+def test_a_cheap_arm_that_leaves_nine_pulls_in_a_hundred_unanswered(name):
+    router, rng = mabcs.make_policy(name, COSTS, BEST, 30_000, seed=0), np.random.default_rng(0)
+    for luck in rng.random(30_000):
+        arm = router.select()
+        if arm == "dear" or luck < 0.91:  # Those that are lost are failures.
+            router.update(arm, luck < (0.9 if arm == "dear" else 0.78))
+    assert_withheld(router.decide(), "cheap has a reward for 91%")

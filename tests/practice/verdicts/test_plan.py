@@ -102,3 +102,12 @@ def test_the_tasks_needed_do_not_rule_an_arm_out_again():
     with_poor, without = (mabcs.decide(sheet(rewards[:, k:]), mabcs.KnownReference(2 - k, 0.1)) for k in (0, 1))
     assert with_poor.table["status"][0] == "ruled out"
     assert without.trials_needed <= with_poor.trials_needed < 100
+
+
+def test_the_cheapest_safe_arm_runs_too_where_tasks_are_shared():
+    task = np.arange(2000)
+    rewards = np.column_stack([task >= 370, task >= 220, task >= 200])
+    paired = mabcs.decide(sheet(rewards), mabcs.KnownReference(2, 0.1))
+    assert (paired.arm, paired.safe, paired.to_test, list(run_of(paired))) == (0, 1, [0, 1, 2], [0, 1, 2])
+    apart = mabcs.decide(mabcs.Instance(paired.means, [1, 2, 3], trials=[4000] * 3), mabcs.KnownReference(2, 0.1))
+    assert (apart.arm, apart.safe, apart.to_test, list(run_of(apart))) == (0, 1, [0, 2], [0, 2])

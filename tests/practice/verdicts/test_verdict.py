@@ -34,8 +34,8 @@ def test_ties_and_hopeless_thresholds():
 
 def test_arms_after_the_reference_are_left_out_and_what_has_no_verdict_is_refused():
     assert mabcs.decide(evaluated(50), mabcs.KnownReference("b")).table["arm"].tolist() == ["a", "b"]
-    for arms in (THREE_ARMS, mabcs.Instance([0.5], [1], sigma=1, trials=[5])):
-        with pytest.raises(ValueError, match=r"trials.*Gaussian"):
+    for arms, cause in [(THREE_ARMS, "needs `trials`"), (mabcs.Instance([0.5], [1], sigma=1, trials=[5]), "Gaussian")]:
+        with pytest.raises(ValueError, match=cause):
             mabcs.decide(arms, BEST)
     with pytest.raises(ValueError, match=r"delta.*0"):
         mabcs.decide(evaluated(5), BEST, delta=0)
