@@ -61,7 +61,9 @@ def write_page(notebook: NotebookNode, path: Path) -> Path:
         if cell.cell_type == "markdown" and not cell.source.startswith("## Next"):
             parts.append(markdown.render(NOTEBOOK_LINK.sub(r"\1", cell.source)))
         alt_text = cell.metadata.get("mystnb", {}).get("image", {}).get("alt", "")
-        parts += [_shown(output, alt_text) for output in cell.get("outputs", [])]
+        for output in cell.get("outputs", []):
+            if output.get("name") != "stderr":  # Python's warnings are about the machine, and hold its paths.
+                parts.append(_shown(output, alt_text))
     parts.append(f"<footer>Made on {date.today()}.</footer>")
     path.write_text("\n".join(parts), encoding="utf-8")
     return path

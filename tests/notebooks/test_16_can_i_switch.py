@@ -2,9 +2,12 @@
 
 import base64
 import re
+import shlex
 from datetime import date
+from html import unescape
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from mabcs_lib.notebook import runner
@@ -77,3 +80,29 @@ def test_two_hundred_models_fit_one_sheet_whatever_figures_jupyter_is_set_to(bro
     tab.goto(written.as_uri())
     assert tab.locator("img").count() == 1 and "The table has 10 of the" in words_of(written)
     assert len(re.findall(rb"/Type /Page\b", tab.pdf(format="A4"))) == 1
+
+
+@pytest.mark.slow
+def test_a_home_folder_that_cannot_be_written_leaves_no_warning_on_the_page(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("HOME", str(tmp_path / "file" / "home"))  # Not even an administrator can make this folder.
+    for name in ("MPLCONFIGDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    status, written = write_report(tmp_path)
+    assert "Matplotlib" in written.with_suffix(".ipynb").read_text(encoding="utf-8")
+    assert status == 0 and words_of(written).startswith("This is an example")
+    assert not re.search(f"Matplotlib|Warning|{tmp_path}", words_of(written))
+
+
+@pytest.mark.slow
+def test_each_remedy_for_rows_in_doubt_works_when_pasted_into_the_command(tmp_path):
+    pd.concat([log_of(USUAL)] * 2).rename(columns={"cost": "usd"}).to_csv(tmp_path / "my.csv", index=False)
+    command = ["16", "--html", "--out", str(tmp_path), "-p", "instance", str(tmp_path / "my.csv")]
+
+    def page_after(columns):
+        assert runner.main([*command, *shlex.split(columns)]) == 0
+        return unescape(words_of(tmp_path / f"{REPORT.stem}.html"))
+
+    as_tries, as_requests, _ = re.findall(r"Use (-p columns '.*?') if", page_after("""-p columns '{"cost": "usd"}'"""))
+    assert page_after(as_tries).startswith("Yes: switch from current to cheap")
+    assert page_after(as_requests).startswith("Yes, if the models were given their tasks at random: switch")
