@@ -15,6 +15,7 @@ from nbformat import NotebookNode
 from ..prose import unwrapped
 
 NOTEBOOK_LINK = re.compile(r"\[([^\]]*)\]\(\w+\.ipynb[^)]*\)")  # The other notebooks do not travel with the page.
+NOT_ON_PAGE = "not-on-page"  # The tag of a cell that is for whoever makes the page, and not for its readers.
 HEAD = """<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
@@ -58,6 +59,8 @@ def write_page(notebook: NotebookNode, path: Path) -> Path:
     parts = [HEAD, f"<title>{escape(heading.lstrip('# '))}</title>"]
     cells = notebook.cells if introduction else notebook.cells[1:]  # A report opens with its answer, not its title.
     for cell in cells:
+        if NOT_ON_PAGE in cell.metadata.get("tags", []):
+            continue
         if cell.cell_type == "markdown" and not cell.source.startswith("## Next"):
             parts.append(markdown.render(NOTEBOOK_LINK.sub(r"\1", cell.source)))
         alt_text = cell.metadata.get("mystnb", {}).get("image", {}).get("alt", "")
