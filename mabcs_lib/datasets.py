@@ -66,8 +66,8 @@ def load_instance(
         cells = read_cells(path, encoding, partial(read_header, columns=columns, costs=prices))
         return Instance.from_frame(cells, costs=prices, exclude=exclude, out_of=out_of, **columns)
     except UnicodeError as error:
-        mend = "save it as CSV in UTF-8, or name its encoding, as in encoding='cp1252' or encoding='utf-16'"
-        raise InputError(f"{path}: this is not {encoding.removesuffix('-sig')} text ({error}); {mend}") from error
+        remedy = "save it as CSV in UTF-8, or name its encoding, as in encoding='cp1252' or encoding='utf-16'"
+        raise InputError(f"{path}: this is not {encoding.removesuffix('-sig')} text ({error}); {remedy}") from error
     except ColumnError as error:
         raise ColumnError(f"{path}: {error.lead}", error.columns) from error
     except ValueError as error:

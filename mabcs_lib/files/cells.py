@@ -18,7 +18,7 @@ PASSES = ("true", "yes", "pass", "passed", "correct", "c", "✅", "✓", "✔")
 GRADES = dict.fromkeys(FAILS, 0.0) | {"p": 0.5} | dict.fromkeys(PASSES, 1.0)
 AS_EMOJI = "\ufe0f"  # An unseen character that may follow a tick.
 UNKNOWN = re.compile("(?i)#?n/a|na|nan|null|none|[-–—?]")
-# A number whose first mark may part its thousands: 1,234 or 1.234.567 or 1,234.5.
+# A number whose first mark may separate its thousands: 1,234 or 1.234.567 or 1,234.5.
 GROUPED = re.compile(r"[1-9]\d{0,2}(?P<mark>[.,'])\d{3}(?P<more>\1\d{3})*(?P<fraction>(?!\1)[.,]\d+)?")
 OTHER_MARK = {".": ",", ",": "."}
 COUNTS = ("trials", "successes")
@@ -107,7 +107,7 @@ def parse_text(cell: str, role: str, marks: Marks) -> float:
     if grouped and role not in SHARES:
         mark = grouped["mark"]
         is_plainly_grouped = grouped["fraction"] or grouped["more"] or mark == "'"
-        if is_plainly_grouped or _parts_thousands(cell, mark, role, marks):
+        if is_plainly_grouped or _separates_thousands(cell, mark, role, marks):
             text = text.replace(mark, "")
     scale = Decimal(100 if text.endswith("%") else marks.out_of)
     try:  # In decimal, so that 74.2% is exactly 0.742.
@@ -116,8 +116,8 @@ def parse_text(cell: str, role: str, marks: Marks) -> float:
         raise ValueError(f"{cell!r} is not a number; write it as in 0.74, 74%, $0.46 or PASS") from None
 
 
-def _parts_thousands(cell: str, mark: str, role: str, marks: Marks) -> bool:
-    """Whether the one mark of a number such as 1,250 or 1.250 parts its thousands, and is not decimal."""
+def _separates_thousands(cell: str, mark: str, role: str, marks: Marks) -> bool:
+    """Whether the one mark of a number such as 1,250 or 1.250 separates its thousands, and is not decimal."""
     text = _bare(cell)
     if len(marks.column) == 1:
         return mark not in marks.column

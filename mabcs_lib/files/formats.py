@@ -218,8 +218,8 @@ def _read_rows(body: Iterable[str], header: Header, delimiter: str, first_row: i
         for cells in reader:
             row = _unstyled(cells, delimiter)
             if "".join(row[width:]).strip():
-                mend = f"put quotes round a name or a number that holds {delimiter!r}"
-                raise ValueError(f"row {number} has more cells than the header; {mend}")
+                remedy = f"put quotes round a name or a number that holds {delimiter!r}"
+                raise ValueError(f"row {number} has more cells than the header; {remedy}")
             next_number = first_row + reader.line_num
             spans_lines = next_number > number + 1
             if spans_lines and _holds_rows(row, delimiter):

@@ -26,7 +26,7 @@ def as_keywords(columns: Columns) -> str:
 
 @dataclass(eq=False)
 class ColumnError(InputError):
-    """A fault that naming some `columns` would mend. They stay data, as a call and a notebook spell them otherwise."""
+    """A fault that naming some `columns` would fix. They stay data, as a call and a notebook spell them otherwise."""
 
     lead: str  # The message, which those columns end.
     columns: Columns

@@ -42,7 +42,7 @@ def repriced(costs: Mapping[Arm, float], prices: Mapping[Arm, float]) -> dict[Ar
 
 
 def listed(arms: Sequence[object], most: int = 4) -> str:
-    """Some names for a sentence. Semicolons part them, since a name may hold a comma."""
+    """Some names for a sentence. Semicolons separate them, since a name may hold a comma."""
     names = "; ".join(map(str, arms[:most]))
     return names if len(arms) <= most else f"{names}; and {len(arms) - most} more"
 

@@ -149,6 +149,6 @@ def _arm_costs(table: pd.DataFrame, header: Header, prices: dict[Arm, float]) ->
         if "cost" in header.roles:
             row = rows.index[(rows["arm"] == unpriced[0]) & ~(rows["cost"] > 0)][0]
             place = f"row {row}, column {header.label('cost')!r} is empty or 0"
-        mend = f"fill in the costs of {brief(unpriced)}, price them with costs={{name: price}}"
-        raise ValueError(f"{place}; {mend}, or leave them out with exclude={brief(unpriced)}")
+        remedy = f"fill in the costs of {brief(unpriced)}, price them with costs={{name: price}}"
+        raise ValueError(f"{place}; {remedy}, or leave them out with exclude={brief(unpriced)}")
     return repriced(logged.to_dict(), prices)

@@ -83,6 +83,6 @@ def test_an_instance_file_of_the_papers_code(load):
         ("arm_reward_array: 0.5, 0.6\n", "no line 'arm_cost_array"),
     ],
 )
-def test_a_fault_is_named_with_its_file_place_and_mend(load, content, message):
+def test_a_fault_is_named_with_its_file_place_and_remedy(load, content, message):
     with pytest.raises(ValueError, match=f"my.csv: .*{message}"):
         load(content)

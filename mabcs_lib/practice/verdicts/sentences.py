@@ -95,7 +95,7 @@ def _cheaper(findings: Findings, chosen: int) -> str:
         return "Every cheaper arm is ruled out." if chosen else "No arm is cheaper."
     chance = _roughly(findings.chances["optimal"][:chosen].sum())
     likeliest = findings.chances["feasible"][is_open].sort_values(ascending=False, kind="stable").index
-    kind = "cheaper" if findings.costs[is_open].max() < findings.costs[chosen] else "no dearer"
+    kind = "cheaper" if findings.costs[is_open].max() < findings.costs[chosen] else "no more expensive"
     return f"Something {kind} might do too, with a chance of {chance}: {listed([findings.arms[i] for i in likeliest])}."
 
 

@@ -7,7 +7,7 @@ import mabcs_lib as mabcs
 from mabcs_lib.datasets import DATA
 from tests.helpers import THREE_ARMS
 
-COSTS = {"cheap": 1, "dear": 5}
+COSTS = {"cheap": 1, "main": 5}
 OPUS = "Claude 4.5 Opus medium (20251101)"
 FIVE_POINTS = mabcs.KnownReference(OPUS, 0.05 / 0.744)
 SWE = mabcs.load_instance("swe-bench-tasks")
@@ -26,7 +26,7 @@ def rows(arm, chances, seed=0):
 def routed_log():
     """Under the README's header, `cheap` got mostly the easy category."""
     parts = []
-    for arm, faqs, chances in [("cheap", 1800, (0.95, 0.4)), ("dear", 200, (0.97, 0.85))]:
+    for arm, faqs, chances in [("cheap", 1800, (0.95, 0.4)), ("main", 200, (0.97, 0.85))]:
         is_faq = np.arange(2000) < faqs
         parts.append(rows(arm, np.where(is_faq, *chances)).assign(category=np.where(is_faq, "faq", "legal")))
     log = pd.concat(parts).assign(task=range(4000), cost=lambda log: log["arm"].map(COSTS))

@@ -13,7 +13,7 @@ from tests.helpers import ROOT, words
 from tests.practice.verdicts.helpers import COSTS, routed_log, rows
 
 BEST = mabcs.SubsidizedBest(0.1)
-EVERY_KIND = [mabcs.SubsidizedBest(0.05), BEST, mabcs.KnownReference("dear", 0.1), mabcs.FixedThreshold(0.7)]
+EVERY_KIND = [mabcs.SubsidizedBest(0.05), BEST, mabcs.KnownReference("main", 0.1), mabcs.FixedThreshold(0.7)]
 
 
 def fair_log(tasks=4000, seed=0):
@@ -34,17 +34,17 @@ def assert_withheld(verdict, *phrases):
     assert [phrase for phrase in phrases if phrase not in " ".join(verdict.caveats)] == []
     assert verdict.arm == getattr(verdict.constraint, "reference", None)
     assert words(verdict).startswith("The verdict is withheld. ")
-    assert not re.search("stop testing|Use (cheap|dear)|less than", words(verdict))
+    assert not re.search("stop testing|Use (cheap|main)|less than", words(verdict))
 
 
-EASY_HALF = pd.concat([rows("cheap", np.full(2000, 0.8)), rows("dear", np.repeat([0.99, 0.5], 2000))])
+EASY_HALF = pd.concat([rows("cheap", np.full(2000, 0.8)), rows("main", np.repeat([0.99, 0.5], 2000))])
 
 
 @pytest.mark.parametrize("constraint", EVERY_KIND, ids=str)
 @pytest.mark.parametrize("options", [{"task": "task"}, {}])
 def test_an_arm_that_ran_only_the_easy_tasks(constraint, options):
     assert_withheld(
-        mabcs.decide(loaded(EASY_HALF, **options), constraint), "cheap ran 2,000 of 4,000", "dear scores 0.99"
+        mabcs.decide(loaded(EASY_HALF, **options), constraint), "cheap ran 2,000 of 4,000", "main scores 0.99"
     )
 
 
@@ -54,23 +54,23 @@ def test_a_few_blank_ids_do_not_hide_the_tasks():
 
 
 def test_failures_that_are_left_ungraded():
-    log = pd.concat([rows("cheap", np.full(3000, 2 / 3)).replace({"reward": {0: np.nan}}), rows("dear", [0.9] * 3000)])
+    log = pd.concat([rows("cheap", np.full(3000, 2 / 3)).replace({"reward": {0: np.nan}}), rows("main", [0.9] * 3000)])
     missing = log["reward"].isna().sum()
     for options in ({}, {"task": "task"}):
         assert_withheld(mabcs.decide(loaded(log, **options), BEST), f"{missing:,} of 6,000 rows", "score them 0")
-    mended = mabcs.decide(loaded(log.fillna(0), task="task"), BEST)
-    assert (mended.arm, mended.certain, mended.caveats) == ("dear", True, [])
+    fixed = mabcs.decide(loaded(log.fillna(0), task="task"), BEST)
+    assert (fixed.arm, fixed.certain, fixed.caveats) == ("main", True, [])
 
 
 def test_retries_that_stop_at_a_success():
     tries = pd.concat(
-        rows(arm, [mean] * 2000, seed) for arm, mean in [("cheap", 0.5), ("dear", 0.8)] for seed in range(3)
+        rows(arm, [mean] * 2000, seed) for arm, mean in [("cheap", 0.5), ("main", 0.8)] for seed in range(3)
     )
     earlier_successes = tries.groupby(["arm", "task"])["reward"].cumsum() - tries["reward"]
     verdict = mabcs.decide(loaded(tries[earlier_successes == 0], task="task"), mabcs.FixedThreshold(0.55))
     assert_withheld(verdict, "unequal numbers of tries", "retried")
     epochs = mabcs.decide(loaded(tries, task="task"), mabcs.FixedThreshold(0.65))
-    assert (epochs.arm, epochs.certain, epochs.caveats) == ("dear", True, [])
+    assert (epochs.arm, epochs.certain, epochs.caveats) == ("main", True, [])
 
 
 @pytest.mark.parametrize("column", ["task", "Task_ID", "id", "question_id", "doc_id", "prompt", "question", "problem"])
@@ -113,7 +113,7 @@ def test_categories_are_found_unasked(constraint, tmp_path):
 def test_ids_that_restart_in_each_category_are_other_tasks(options):
     parts = []
     for arm, category, tasks, passes in [("cheap", "faq", 2000, 9), ("cheap", "legal", 300, 4)]:
-        for name, tenths in [(arm, passes), ("dear", 9)]:
+        for name, tenths in [(arm, passes), ("main", 9)]:
             scores = np.arange(tasks) % 10 < tenths
             parts.append(pd.DataFrame({"task": range(tasks), "category": category, "arm": name, "reward": scores}))
     verdict = mabcs.decide(loaded(pd.concat(parts), **options), BEST)
@@ -132,12 +132,12 @@ def test_timeouts_left_blank_in_nine_rows_of_a_hundred(blank, suffix, tmp_path):
 @pytest.mark.parametrize("options", [{}, {"task": "task"}])
 @pytest.mark.parametrize("stale", [4000, 3900])
 def test_a_stale_zero_before_the_grades_of_a_resumed_run(stale, options):
-    log = pd.concat([rows("dear", np.zeros(stale)), fair_log()])
+    log = pd.concat([rows("main", np.zeros(stale)), fair_log()])
     assert_withheld(mabcs.decide(loaded(log, **options), BEST), "rows a task")
 
 
 def test_a_row_for_each_task_and_metric():
-    accuracy = pd.concat([rows("cheap", np.full(1000, 0.6)), rows("dear", np.full(1000, 0.9))])
+    accuracy = pd.concat([rows("cheap", np.full(1000, 0.6)), rows("main", np.full(1000, 0.9))])
     log = pd.concat([accuracy, *[accuracy.assign(reward=1)] * 3])
     assert_withheld(mabcs.decide(loaded(log), BEST), "task='task'")
     assert_withheld(mabcs.decide(loaded(log, task="task"), BEST), "1.000 in the last", "metrics")
@@ -221,7 +221,7 @@ def test_gaps_that_fall_at_random_may_be_certain_with_a_caveat():
     assert mabcs.decide(loaded(sparse), BEST).certain
     sampled = mabcs.decide(loaded(sparse.drop(columns="task")), BEST)
     assert sampled.certain and len(sampled.caveats) == 1 and "stop testing" not in words(sampled)
-    halved = mabcs.decide(loaded(log[(log["arm"] == "dear") | (rng.random(len(log)) < 0.5)], task="task"), BEST)
+    halved = mabcs.decide(loaded(log[(log["arm"] == "main") | (rng.random(len(log)) < 0.5)], task="task"), BEST)
     assert halved.certain and len(halved.caveats) == 1 and "stop testing" not in words(halved)
 
 
@@ -251,13 +251,13 @@ def test_an_arm_that_a_log_leaves_unpriced_is_refused_unless_its_price_is_given(
 
 
 def test_an_arm_after_the_reference_raises_no_caveat():
-    log = pd.concat([fair_log(), rows("dearest", [0.5] * 1000).replace({"reward": {0: np.nan}})])
-    arms = loaded(log, costs=COSTS | {"dearest": 9}, task="task")
-    assert mabcs.decide(arms, BEST).withheld and not mabcs.decide(arms, mabcs.KnownReference("dear", 0.1)).caveats
+    log = pd.concat([fair_log(), rows("largest", [0.5] * 1000).replace({"reward": {0: np.nan}})])
+    arms = loaded(log, costs=COSTS | {"largest": 9}, task="task")
+    assert mabcs.decide(arms, BEST).withheld and not mabcs.decide(arms, mabcs.KnownReference("main", 0.1)).caveats
     arms = loaded(
-        pd.concat([fair_log(), *[rows("dearest", [0.5] * 10)] * 2]), costs=COSTS | {"dearest": 9}, task="task"
+        pd.concat([fair_log(), *[rows("largest", [0.5] * 10)] * 2]), costs=COSTS | {"largest": 9}, task="task"
     )
-    assert mabcs.decide(arms, BEST).withheld and not mabcs.decide(arms, mabcs.KnownReference("dear", 0.1)).caveats
+    assert mabcs.decide(arms, BEST).withheld and not mabcs.decide(arms, mabcs.KnownReference("main", 0.1)).caveats
 
 
 def test_close_means_get_enough_digits():
@@ -320,18 +320,18 @@ def test_an_arm_that_got_only_half_of_many_categories(kinds):
 def test_a_category_that_one_arm_never_ran_is_named_though_the_arms_are_paired():
     log = fair_log(400)
     log = log.assign(reward=log["task"] % 10 > 0, category=np.where(log["task"] < 200, "easy", "hard"))
-    verdict = mabcs.decide(loaded(log[(log["arm"] == "dear") | (log["task"] < 200)]), BEST)
+    verdict = mabcs.decide(loaded(log[(log["arm"] == "main") | (log["task"] < 200)]), BEST)
     assert verdict.paired
     assert_withheld(verdict, "hard is 0.0%, but 50.0%")
 
 
 def test_an_arm_that_has_no_row_for_the_tasks_that_the_other_fails():
     log = fair_log(400)
-    log = log.assign(reward=log["task"] >= 24)[(log["arm"] == "dear") | (log["task"] >= 120)]
-    assert_withheld(mabcs.decide(loaded(log), BEST), "dear scores 1.000 on the 280", "0.940 on all")
+    log = log.assign(reward=log["task"] >= 24)[(log["arm"] == "main") | (log["task"] >= 120)]
+    assert_withheld(mabcs.decide(loaded(log), BEST), "main scores 1.000 on the 280", "0.940 on all")
 
 
-@pytest.mark.parametrize(("arm", "lacks", "may_stop"), [("cheap", 40, True), ("cheap", 41, False), ("dear", 999, True)])
+@pytest.mark.parametrize(("arm", "lacks", "may_stop"), [("cheap", 40, True), ("cheap", 41, False), ("main", 999, True)])
 def test_only_small_gaps_in_the_advised_arm_allow_stopping(arm, lacks, may_stop):
     log = fair_log()
     verdict = mabcs.decide(loaded(log[(log["arm"] != arm) | (log["task"] >= lacks)]), BEST)
@@ -365,9 +365,9 @@ def test_an_agents_calls_are_withheld_with_lines_of_pandas_that_work(is_named):
     log = tasks.loc[tasks.index.repeat(np.repeat([35, 7], 300))].rename(columns=THEIRS)
     columns = {role: label for role, label in THEIRS.items() if is_named or role != "task"}
     verdict = mabcs.decide(loaded(log, costs=None, **columns), BEST)
-    assert_withheld(verdict, "cheap has 35 rows a task, but dear has 7")
+    assert_withheld(verdict, "cheap has 35 rows a task, but main has 7")
     readings = [loaded(table, costs=None, **columns) for table in pasted(verdict, log)]
-    assert [reading.names for reading in readings] == [("dear", "cheap"), ("cheap", "dear"), ("cheap", "dear")]
+    assert [reading.names for reading in readings] == [("main", "cheap"), ("cheap", "main"), ("cheap", "main")]
     assert readings[0].costs == pytest.approx([0.042, 0.07]) and readings[0].trials.tolist() == [300, 300]
     assert not any(mabcs.decide(reading, BEST).caveats for reading in readings)
 
@@ -390,15 +390,15 @@ def rate_limited(arm, cost):
 @pytest.mark.parametrize("costs", [None, COSTS])
 def test_failed_calls_at_no_cost_are_withheld_unless_they_are_the_cheapest_arms(cost, costs):
     def decided(log):
-        return mabcs.decide(loaded(log, costs=costs, **THEIRS), mabcs.KnownReference("dear", 0.1))
+        return mabcs.decide(loaded(log, costs=costs, **THEIRS), mabcs.KnownReference("main", 0.1))
 
-    log = rate_limited("dear", cost)
-    assert_withheld(decided(log), "dear scores 0.000 on its 1,200 rows that have no cost")
+    log = rate_limited("main", cost)
+    assert_withheld(decided(log), "main scores 0.000 on its 1,200 rows that have no cost")
     (dropped,) = pasted(decided(log), log)
     assert decided(dropped).trials.tolist() == [4000, 2800] and not decided(dropped).withheld
-    assert not decided(rate_limited("dear", 5)).caveats
+    assert not decided(rate_limited("main", 5)).caveats
     own_failures = decided(rate_limited("cheap", cost))
-    assert (own_failures.arm, own_failures.certain, own_failures.caveats) == ("dear", True, [])
+    assert (own_failures.arm, own_failures.certain, own_failures.caveats) == ("main", True, [])
 
 
 @pytest.mark.parametrize("name", ["cs-lucb", "pe-cs"])
@@ -406,6 +406,6 @@ def test_a_cheap_arm_that_leaves_nine_pulls_in_a_hundred_unanswered(name):
     router, rng = mabcs.make_policy(name, COSTS, BEST, 30_000, seed=0), np.random.default_rng(0)
     for luck in rng.random(30_000):
         arm = router.select()
-        if arm == "dear" or luck < 0.91:  # Those that are lost are failures.
-            router.update(arm, luck < (0.9 if arm == "dear" else 0.78))
+        if arm == "main" or luck < 0.91:  # Those that are lost are failures.
+            router.update(arm, luck < (0.9 if arm == "main" else 0.78))
     assert_withheld(router.decide(), "cheap has a reward for 91%")

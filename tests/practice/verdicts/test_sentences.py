@@ -25,7 +25,7 @@ def test_the_better_of_two_arms_of_one_cost_is_named(means):
 
 
 def test_each_sentence_is_true_at_the_edges():
-    assert "Something no dearer might do" in words(mabcs.decide(evaluated(100, [0.7, 0.9], [1, 1]), BEST))
+    assert "Something no more expensive might do" in words(mabcs.decide(evaluated(100, [0.7, 0.9], [1, 1]), BEST))
     assert "99.9% less" in words(mabcs.decide(evaluated(100, [0.89, 0.9], [1e-5, 1]), BEST))
     costs, fixed = {"a": 1, "b": 2, "c": 3}, mabcs.FixedThreshold(0.5)
     assert words(mabcs.make_policy("cs-lucb", costs, fixed).decide()).startswith("There is no reward yet")
