@@ -8,6 +8,7 @@ import matplotlib.pyplot as plt
 import pandas as pd
 import seaborn as sns
 from IPython import get_ipython
+from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.pylabtools import print_figure
 from IPython.display import SVG, display
 from matplotlib.figure import Figure
@@ -16,10 +17,11 @@ from pandas.api.types import is_integer_dtype
 
 from .fitting import JOURNAL_FONTS
 from .labels import FONT, font_can_draw
+from .stopping import stop_cleanly
 
 
 def start(figure_dir: str | Path | None = None) -> Callable[..., None]:
-    """Set the notebooks' look, for figures and for tables.
+    """Set up a notebook: the look of its figures and tables, and that Run All stops at the first error.
 
     Args:
         figure_dir: The folder to save figures in, or None to save none.
@@ -28,23 +30,39 @@ def start(figure_dir: str | Path | None = None) -> Callable[..., None]:
         A function `show(figure, name)`, which shows a figure, and saves it under that name as PNG and PDF. Beside those
         goes a CSV of the figure's `table`. For a figure of your own, give its table as a third argument.
     """
+    shell = get_ipython()
+    if shell is not None and hasattr(shell, "kernel"):  # A notebook, and not a script or a terminal.
+        _set_up_kernel(shell)
     _set_up_figures()
     _set_up_tables()
+    folder = _folder(figure_dir)
 
     def show(figure: Figure, name: str, table: pd.DataFrame | None = None) -> None:
         if table is None:
             table = getattr(figure, "table", None)
-        if figure_dir:
-            _save(figure, table, Path(str(figure_dir)).expanduser(), name)
+        if folder is not None:
+            _save(figure, table, folder, name)
         _display(figure)
 
     return show
 
 
+def _folder(figure_dir: object) -> Path | None:
+    """The folder to save in. papermill passes a name such as 0 or 2027 as a number."""
+    if figure_dir is None or figure_dir is False or figure_dir == "":
+        return None
+    return Path(str(figure_dir)).expanduser()
+
+
+def _set_up_kernel(shell: InteractiveShell) -> None:
+    stop_cleanly(shell)
+    if plt.get_backend().lower() == "agg":
+        shell.run_line_magic("matplotlib", "inline")  # MPLBACKEND=Agg in the shell would lose the figures.
+    # As in the committed notebooks, whatever the reader's Jupyter is set to, so that nbval can compare the two.
+    shell.run_line_magic("config", "InlineBackend.figure_formats = ['png']")
+
+
 def _set_up_figures() -> None:
-    is_in_notebook = hasattr(get_ipython(), "kernel")
-    if is_in_notebook and plt.get_backend().lower() == "agg":
-        get_ipython().run_line_magic("matplotlib", "inline")  # MPLBACKEND=Agg in the shell would lose the figures.
     settings = {
         "figure.dpi": 96,
         "svg.fonttype": "none",  # Text stays text.

@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 import warnings
 
 import matplotlib.pyplot as plt
@@ -7,7 +9,7 @@ import pytest
 
 import mabcs_lib as mabcs
 from mabcs_lib import plots
-from tests.helpers import THREE_ARMS
+from tests.helpers import ROOT, THREE_ARMS
 from tests.plots.helpers import NEAR_BEST
 
 
@@ -56,3 +58,22 @@ def test_a_readers_own_figure_is_saved_with_no_type_3_font(show, tmp_path):
     figure.suptitle("α")
     figure.savefig(tmp_path / "mine.eps")
     assert re.findall(rb"/FontType (\d+)", (tmp_path / "mine.eps").read_bytes())[:1] == [b"42"]
+
+
+@pytest.mark.parametrize(("figure_dir", "made"), [(0, ["0"]), (0.1, ["0.1"]), (None, []), ("", []), (False, [])])
+def test_a_folders_name_may_arrive_as_a_number(figure_dir, made, show, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    plots.start(figure_dir)(plt.figure(figsize=(1, 1)), "mine")
+    assert list(tmp_path.rglob("*.png")) == [tmp_path / folder / "mine.png" for folder in made]
+
+
+@pytest.mark.slow
+def test_nbval_passes_where_jupyter_is_set_to_show_svg(tmp_path, monkeypatch):
+    profile = tmp_path / "profile_default"
+    profile.mkdir()
+    (profile / "ipython_kernel_config.py").write_text("c.InlineBackend.figure_formats = {'svg'}")
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    (notebook,) = ROOT.glob("notebooks/01_*.ipynb")
+    command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "-p", "no:cacheprovider", notebook]
+    run = subprocess.run(command, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout
