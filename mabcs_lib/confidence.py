@@ -51,14 +51,15 @@ def highest_mean(mean: float, level: float) -> float:
         level: The most divergence that is allowed.
 
     Returns:
-        The largest p with d(mean, p) ≤ level.
+        The largest p with d(mean, p) ≤ level, where d is the Kullback–Leibler divergence between two coins.
     """
     if mean >= 1:
         return 1.0
     # d is convex, so Newton's method falls to the answer from any bound above it. We start from the lower of two.
     by_pinsker = mean + math.sqrt(level / 2)
     # From d ≥ mean·ln(mean) + (1 − mean)·ln((1 − mean) / (1 − p)), which is tight where p is near 1.
-    near_one = 1 - (1 - mean) * math.exp((mean * math.log(max(mean, 1e-300)) - level) / (1 - mean))
+    mean_log_mean = mean * math.log(mean) if mean > 0 else 0.0
+    near_one = 1 - (1 - mean) * math.exp((mean_log_mean - level) / (1 - mean))
     p = min(by_pinsker, near_one)
     step = 1.0
     while mean < p < 1 and step > 1e-11:

@@ -87,9 +87,15 @@ def _movielens_stars(prices: dict[Arm, float], exclude: list[Arm]) -> Instance:
 
 
 def star_instance(counts: pd.DataFrame, costs: Mapping[Arm, float] | Mapping[str, float]) -> Instance:
-    """Genres whose reward is a rating out of 5, from counts with a row a genre and a column a rating."""
+    """Genres whose reward is a rating out of 5, from counts with one row per genre and one column per rating."""
     if missing := [genre for genre in counts.index if genre not in costs]:
         raise ValueError(f"there is no cost for the genres {missing}: pass costs={{genre: cost, ...}} for every genre")
     trials = counts.sum(axis=1)
     shares = counts.div(trials, axis=0).to_numpy()
-    return Instance.from_distributions(counts.columns / 5, shares, counts.index.map(costs), counts.index, trials=trials)
+    return Instance.from_distributions(
+        values=counts.columns / 5,
+        probabilities=shares,
+        costs=[costs[genre] for genre in counts.index],
+        names=counts.index,
+        trials=trials,
+    )

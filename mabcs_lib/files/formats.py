@@ -48,11 +48,11 @@ def read_cells(path: Path, encoding: str, read_header: HeaderReader) -> pd.DataF
             elif suffix == ".json":
                 table = _read_json("".join(lines))
             else:
-                return read_text(lines, read_header)
+                return read_text(lines, read_header)  # Its cells are text already, and its rows numbered.
     arm_column = read_header(list(table.columns)).roles.get("arm")
     if arm_column is not None:
         table.isetitem(arm_column, table.iloc[:, arm_column].map(str, na_action="ignore"))
-    return table.set_axis(table.index + 1)
+    return table.set_axis(table.index + 1)  # Messages count rows from 1.
 
 
 def _read_workbook(path: Path, read_header: HeaderReader) -> pd.DataFrame:
@@ -75,14 +75,14 @@ def _read_workbook(path: Path, read_header: HeaderReader) -> pd.DataFrame:
 
 
 def _read_parquet(path: Path, read_header: HeaderReader) -> pd.DataFrame:
-    """The columns in use. pandas cannot convert every type that another column may have."""
+    """Only the columns in use are converted, since pandas cannot take every type that another may have."""
     with path.open("rb") as file:  # Given a path, Arrow would read a colon as an address, and a=b as a column.
         stored = parquet.ParquetFile(file).read()
     columns: dict[str, pa.ChunkedArray] = {}
     for name, column in _index_first(stored).items():
         columns.update(_unnested(name, column))
     header = read_header(columns)
-    header.check()
+    header.check()  # Now, while a message can still list the columns that are not in use.
     table = {}
     for position in header.positions:
         label = str(header.labels[position])

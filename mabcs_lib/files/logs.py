@@ -1,6 +1,6 @@
 """A log, with a row a pull, as each arm's law of rewards and a record of how they came about."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,12 +13,13 @@ from .task_ids import Ids, as_text, find_doubt, read_ids, shared_keys
 
 
 def read_log(
-    log: pd.DataFrame, names: Sequence[Arm], header: Header, priced: Sequence[Arm]
+    log: pd.DataFrame, costs: Mapping[Arm, float], header: Header, priced: Sequence[Arm]
 ) -> tuple[dict[str, Any], Log]:
     """The arguments of `Instance.from_distributions`, but for names and costs, and the instance's origin.
 
     Each arm's rewards are drawn from its own graded rows. The rows of one task and arm are one reward.
     """
+    names = list(costs)
     _check(log, names, header)
     if header.arms:  # A sheet's empty cell is a task that was not tried.
         log = log.dropna(subset="reward")
@@ -54,7 +55,7 @@ def read_log(
         shares_no_task=bool(id_columns) and not has_tasks,
         doubt=doubt,
         rows_a_task=None if counted is None else (counted.rows / counted.distinct).rename(counted.column),
-        costless=_costless_rows(log) if "cost" in log else None,
+        costless=_costless_rows(log, costs, priced) if "cost" in log else None,
         category_costs=log.groupby(["arm", "category"])["cost"].mean() if {"cost", "category"} <= set(log) else None,
     )
     return _laws(rewards, names), origin
@@ -92,7 +93,7 @@ def _task_ids(id_columns: list[Ids], is_named: bool) -> Ids | None:
 
 
 def _one_reward_a_task(log: pd.DataFrame) -> pd.DataFrame:
-    """`Origin.tasks`, with each one's category if there are any."""
+    """A row for each task and arm: its number of tries; its mean, first and last reward; and any category."""
     tries = log.dropna(subset="reward").groupby(["task", "arm"], sort=False)
     tasks = tries["reward"].agg(tries="size", reward="mean", first="first", last="last")
     if "category" in log:
@@ -100,15 +101,18 @@ def _one_reward_a_task(log: pd.DataFrame) -> pd.DataFrame:
     return tasks.reset_index()
 
 
-def _costless_rows(log: pd.DataFrame) -> pd.DataFrame | None:
-    """`Log.costless`."""
+def _costless_rows(log: pd.DataFrame, costs: Mapping[Arm, float], priced: Sequence[Arm]) -> pd.DataFrame | None:
+    """By arm, how its rows without a cost score against the others. `Log.costless` lists the columns."""
     is_costless = log["reward"].notna() & ~(log["cost"] > 0)
     if not is_costless.any():
         return None
     costless = log["reward"].where(is_costless).groupby(log["arm"])
     paid = log["reward"].mask(is_costless).groupby(log["arm"])
     every = log.groupby("arm")["reward"]
+    paid_costs = log["cost"].where(log["cost"] > 0).groupby(log["arm"]).mean()
+    paid_costs.update({arm: costs[arm] for arm in priced})
     columns = {
+        "is_cheapest": paid_costs == paid_costs.min(),
         "rows": costless.count(),
         "mean": costless.mean(),
         "paid_mean": paid.mean(),

@@ -16,14 +16,14 @@ USUAL_WORDS = {
     "arm": MODELS,
     "score": "score|grade|pass|correct|solved|success|accura|result|quality",
     "cost": "cost|price|usd|dollar",
-    "trials": "^(n|total|count|tasks|samples|runs)$",
+    "trials": "^(n|total|count|((n|num|number)[_ ]?(of[_ ])?)?(tasks|samples|runs|examples|questions))$",
     "task": "^((task|id|question|problem|prompt|request)([_ ]?id)?|(instance|example|sample|doc|item)[_ ]?id)$",
 }
 SCORES = ("mean", "reward", "successes")  # The roles of a column of scores.
 COUNT_OF_PASSES = "^(passed|passes|correct|solved)$"
-NO_COST_OF_A_TASK = "cumul|tok"  # A running sum, or the price of a token.
+NO_COST_OF_A_TASK = "cumul|tok|per[_ ]?(1[km]|million)"  # A running sum, or the price of tokens.
 TOTAL_COST = "total|sum"  # That is a task's own cost only where a row is one task.
-SELDOM_RIGHT = "input|output|prompt|completion|answer"  # A part of the cost, or the answer that was expected.
+SELDOM_RIGHT = "input|output|prompt|completion|answer|judge_?cost"  # Another cost, or the answer that was expected.
 
 
 class Remedy(NamedTuple):
@@ -38,7 +38,7 @@ def _has(words: str, label: str) -> bool:
 
 
 def looks_like(kind: str, label: str) -> bool:
-    """Whether a label is like those of this kind of column, which is a key of `USUAL_WORDS`."""
+    """Whether a label is like those of this kind of column, as usd is like "cost". Only `USUAL_WORDS` has kinds."""
     if kind == "arm" and (looks_like("score", label) or looks_like("cost", label)):  # As in model_score.
         return False
     if kind == "cost" and _has(NO_COST_OF_A_TASK, label):
@@ -61,7 +61,8 @@ def may_be_a_sheet(spare: Sequence[str]) -> bool:
 def find_remedy(lacking: Collection[str], found: Collection[str], spare: Sequence[str]) -> Remedy:
     """What to name, from the roles that are `lacking`, those that were `found`, and the labels that have no role."""
     row_is_an_arm = "trials" in found or ("reward" not in found and bool(all_like("trials", spare)))
-    row_is_a_task = not row_is_an_arm and ("task" in found or bool(all_like("task", spare)))
+    task_columns = [label for label in all_like("task", spare) if label.casefold() != "id"]  # Any table may have an id.
+    row_is_a_task = not row_is_an_arm and ("task" in found or bool(task_columns))
 
     roles = list(lacking)
     if "mean" in roles and row_is_a_task:
@@ -80,6 +81,8 @@ def find_remedy(lacking: Collection[str], found: Collection[str], spare: Sequenc
             remedy.columns[role] = BLANK
             if candidates:
                 remedy.notes.append(_choice(role, candidates))
+    if "mean" in roles and not row_is_an_arm:
+        remedy.notes.append("If a row is one task, and not a whole evaluation, write reward in place of mean.")
     return remedy
 
 

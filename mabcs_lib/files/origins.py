@@ -42,14 +42,23 @@ class Lost(Origin):
     """An instance that was saved, and so has lost the record of its origin."""
 
 
-class Doubt(NamedTuple):
-    """Why a log's rows can be read in more than one way."""
+class RivalKeys(NamedTuple):
+    """Several columns could hold a log's tasks, and they pair its rows differently."""
+
+    keys: list[str]
+
+
+class RepeatedIds(NamedTuple):
+    """A log's ids repeat, so its rows can be read in more than one way."""
 
     repeating: list[str]  # The columns that look like tasks, but in which an arm repeats values.
     keys: list[str]  # Those in which none does, and arms share values.
     arm: Arm  # The arm that repeats most in the first repeating column,
     repeats: int  # its rows that repeat an earlier value,
     rows: int  # and all of its rows.
+
+
+Doubt = RivalKeys | RepeatedIds
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -65,7 +74,8 @@ class Log(Origin):
         doubt: None, unless the reader must say what the rows are.
         rows_a_task: By arm, where a task may have several rows. The Series is named after the column that it goes by.
         costless: By arm, its graded `rows` whose cost is 0 or blank and their `mean`; the `paid_mean` of the others;
-            and the `whole_mean` and `whole_variance` of all. None if there is no such row.
+            the `whole_mean` and `whole_variance` of all; and whether it `is_cheapest`, even by the rows that have a
+            cost. None if there is no such row.
         category_costs: The mean cost of a row, by arm and category, if there are both.
     """
 

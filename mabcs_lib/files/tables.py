@@ -59,7 +59,7 @@ def read_frame(
     logged = set(unmatched(arm_costs, prices))
     priced = [arm for arm in arm_costs if arm not in logged]
     if "reward" in table:
-        laws, origin = read_log(table, arguments["names"], header, priced)
+        laws, origin = read_log(table, arm_costs, header, priced)
         return arguments | laws, origin
 
     repeats = table["arm"][table["arm"].duplicated()]

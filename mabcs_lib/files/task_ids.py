@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .origins import Doubt
+from .origins import Doubt, RepeatedIds, RivalKeys
 
 MOST_REPEATS = 0.4  # The share of an arm's rows that may repeat an earlier value, beside a key.
 MOST_SHARED = 0.5  # The share of an arm's values that may be another arm's too, where no key is shared.
@@ -62,10 +62,10 @@ def read_ids(log: pd.DataFrame, cells: pd.Series, column: str) -> Ids:
 
     if "category" in log:
         with_category = _joined(numbers, pd.factorize(log["category"])[0])
-        ids_restart = _joined(with_category, arms).max() > _joined(numbers, arms).max()
+        ids_restart = _count_pairs(with_category, arms) > _count_pairs(numbers, arms)
         if ids_restart:  # Some arm has one id under two categories.
             numbers = with_category
-    numbers, _ = pd.factorize(numbers)
+    numbers, _ = pd.factorize(numbers)  # From 0 up, with no gaps.
 
     is_first = ~pd.Series(_joined(numbers, arms)).duplicated().to_numpy()  # The first row of each id and arm.
     arms_an_id = np.bincount(numbers[is_first])
@@ -81,6 +81,11 @@ def _joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """A number for each distinct pair, from 0 up."""
     numbers, _ = pd.factorize(first * (second.max() + 1) + second)
     return numbers
+
+
+def _count_pairs(first: np.ndarray, second: np.ndarray) -> int:
+    """How many distinct pairs there are."""
+    return int(_joined(first, second).max()) + 1
 
 
 def shared_keys(columns: list[Ids]) -> list[Ids]:
@@ -99,10 +104,12 @@ def find_doubt(columns: list[Ids]) -> Doubt | None:
     else:  # One row that stands twice must not turn an evaluation into traffic.
         doubtful = [ids for ids in repeating if ids.repeats_often or ids.is_mostly_shared]
     if not doubtful:
-        return None
+        # Of two keys that disagree, one may only number the rows of each run.
+        keys_agree = all(np.array_equal(ids.numbers, keys[0].numbers) for ids in keys)
+        return None if keys_agree else RivalKeys([ids.column for ids in keys])
     first = doubtful[0]
     arm = (first.repeats / first.rows).idxmax()
-    return Doubt(
+    return RepeatedIds(
         repeating=[ids.column for ids in doubtful],
         keys=[ids.column for ids in keys],
         arm=arm,

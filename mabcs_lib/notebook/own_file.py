@@ -1,8 +1,6 @@
 """A reader's own file and its verdict, with every fault and remedy told in a notebook's terms."""
 
-import json
 import warnings
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,7 +14,7 @@ from ..practice.own_file import OwnFile
 from ..practice.verdicts.sentences import paragraphs
 from ..practice.verdicts.verdict import Verdict
 from .helpers import say
-from .parameters import arm_list, as_parameter, mapping
+from .parameters import arm_list, as_parameter, mapping, with_parameters
 
 
 def read_own(
@@ -27,7 +25,7 @@ def read_own(
     A `category` names the column of categories, as `columns` may.
     """
     prices = mapping("costs", costs)
-    columns = _columns_from(columns)
+    columns = mapping("columns", columns)
     labels = columns | {"category": category} if category else columns
     left_out = arm_list(exclude)
     spell = partial(as_parameter, columns)
@@ -36,6 +34,8 @@ def read_own(
             arms = load_instance(instance, encoding=encoding, costs=prices, exclude=left_out, out_of=out_of, **labels)
     except ColumnError as error:
         raise InputError(f"{error.lead} {spell(error.columns)}") from None
+    except InputError as error:
+        raise InputError(with_parameters(str(error), left_out)) from None
     remarks = [f"Warning: {warning.message}." for warning in caught]
     return OwnFile(arms, Path(str(instance)).name, remarks, spell)
 
@@ -79,12 +79,4 @@ def say_verdict(verdict: Verdict, columns: Any = None) -> None:
         verdict: What `decide` returned.
         columns: The notebook's parameter of that name, which a remedy keeps.
     """
-    say(*paragraphs(verdict.findings, partial(as_parameter, _columns_from(columns))))
-
-
-def _columns_from(parameter: Any) -> dict[str, Any]:
-    """The parameter `columns`. On a command line a remedy is written in JSON, whose false is not Python's."""
-    if isinstance(parameter, str):
-        with suppress(ValueError):
-            parameter = json.loads(parameter)
-    return mapping("columns", parameter)
+    say(*paragraphs(verdict.findings, partial(as_parameter, columns)))

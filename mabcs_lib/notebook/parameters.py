@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+import re
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,6 +16,10 @@ from ..files.names import arm_named
 ON_COMMAND_LINE = "MABCS_ON_COMMAND_LINE"  # The runner sets this for its kernels.
 # In these parameters 3.10 is text, and not the number 3.1.
 NAMES = ("reference", "instance", "exclude", "category", "currency", "figure_dir", "movielens_path")
+
+TEXT = r"""'[^']*'|"[^"]*\""""
+# A keyword in a message, with its value: a dict or a list, a number, or some text.
+KEYWORD = re.compile(rf"""\b(costs|exclude|out_of|encoding)=([\[{{](?:{TEXT}|[^\]}}'"])*[\]}}]|\d+|{TEXT})""")
 
 
 def from_command_line(name: str, text: str) -> Any:
@@ -52,6 +57,9 @@ def mapping(name: str, value: Any) -> dict[Any, Any]:
     Returns:
         The dict, which is empty for None.
     """
+    if isinstance(value, str):
+        with suppress(ValueError):  # A remedy for the command line is in JSON, whose false is not Python's.
+            value = json.loads(value)
     try:
         return dict((ast.literal_eval(value) if isinstance(value, str) else value) or {})
     except (ValueError, SyntaxError, TypeError):
@@ -92,3 +100,22 @@ def as_parameter(given: Any, more: Columns) -> str:
     if os.environ.get(ON_COMMAND_LINE):
         return f"-p columns {shlex.quote(json.dumps(columns, ensure_ascii=False))}"
     return f"columns = {columns}"
+
+
+def with_parameters(message: str, excluded: list[Arm]) -> str:
+    """A message whose remedies, such as out_of=100, are written so that they can be pasted where the reader is."""
+
+    def respelt(keyword: re.Match[str]) -> str:
+        name, value = keyword.groups()
+        if name == "exclude":  # It must keep the arms that are left out already.
+            value = repr([*excluded, *arm_list(value)])
+        return f"-p {name} {_quoted(value)}" if os.environ.get(ON_COMMAND_LINE) else f"{name}={value}"
+
+    return KEYWORD.sub(respelt, message)
+
+
+def _quoted(value: str) -> str:
+    """A Python value as one word of a shell. Double quotes read best, where nothing in them is special."""
+    if "'" in value and not re.search(r'["$`\\!]', value):
+        return f'"{value}"'
+    return shlex.quote(value)

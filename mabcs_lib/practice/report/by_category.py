@@ -15,7 +15,7 @@ ALARM = 3  # Standard errors by which a loss must pass the margin. It is high, s
 def by_category(switch: Switch) -> pd.DataFrame:
     """A row a category, worst first: `tasks`, the `loss` and its standard `error`, and whether it `is_alarming`.
 
-    These are ordinary estimates, and prove nothing. A category comes last unless it `is_large` enough for a range.
+    These are ordinary estimates, and prove nothing. A category comes last unless it `has_range`.
     In per cent, a loss is a share of the category's own score. The table is empty if there is nothing to compare.
     """
     rows = switch.own.arms.origin.categories
@@ -41,8 +41,8 @@ def by_category(switch: Switch) -> pd.DataFrame:
     whole = switch.baseline if switch.in_points else old_rewards.mean().replace(0, np.nan)
     table = pd.DataFrame({"tasks": tasks, "loss": gap / whole, "error": np.sqrt(variance) / whole}).dropna()
     table["is_alarming"] = table["loss"] - ALARM * table["error"] > switch.margin
-    table["is_large"] = (table["tasks"] >= FEW_TASKS) & (table["error"] < WIDEST_ERROR)
-    return table.sort_values(["is_large", "loss"], ascending=False)
+    table["has_range"] = (table["tasks"] >= FEW_TASKS) & (table["error"] < WIDEST_ERROR)
+    return table.sort_values(["has_range", "loss"], ascending=False)
 
 
 def alarming(switch: Switch) -> pd.DataFrame:

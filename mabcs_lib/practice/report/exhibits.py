@@ -77,10 +77,10 @@ def categories(switch: Switch) -> pd.DataFrame | None:
     rows = by_category(switch).head(MOST_ROWS).rename_axis(None)
     if rows.empty:
         return None
-    reach = Z * rows["error"]
-    low = (rows["loss"] - reach).map(switch.loss)
-    high = (rows["loss"] + reach).clip(upper=1 / switch.scale).map(switch.loss)
-    span = (low + " to " + high).where(rows["is_large"], "too few tasks")
+    half_width = Z * rows["error"]
+    low = (rows["loss"] - half_width).map(switch.loss)
+    high = (rows["loss"] + half_width).clip(upper=1 / switch.scale).map(switch.loss)  # At most the whole score.
+    span = (low + " to " + high).where(rows["has_range"], "too few tasks")
     columns = {
         "tasks": rows["tasks"].map("{:,.0f}".format),
         f"{switch.measure} seen": rows["loss"].map(switch.loss),

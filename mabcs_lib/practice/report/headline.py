@@ -49,7 +49,8 @@ def _condition(switch: Switch) -> str:
 
 def _what_else_is_there(switch: Switch) -> str:
     if switch.verdict.arm is not None:
-        return f"but {switch.verdict.arm} looks good enough"
+        condition = _condition(switch)
+        return f"but {switch.advised} looks good enough" + (f", if {condition}" if condition else "")
     if (switch.table["status"] == "ruled out").all():
         return "and so does every other"
     return "and no other looks good enough yet"
@@ -61,7 +62,8 @@ def warnings(switch: Switch) -> list[str]:
         return []
     found = []
     condition = _condition(switch)
-    if condition and switch.answer not in WITH_CONDITION:
+    is_in_headline = switch.answer in WITH_CONDITION or (switch.answer == "fails" and switch.advised is not None)
+    if condition and not is_in_headline:
         found.append(f"This holds only if {condition}.")
     if switch.assumes_random_tasks:
         found.append(_which_tasks(switch))
@@ -79,7 +81,7 @@ def warnings(switch: Switch) -> list[str]:
 def _which_tasks(switch: Switch) -> str:
     """Why the file cannot show that the models met the same kind of task."""
     trials = switch.table["trials"]
-    present, candidate = switch.present, switch.candidate
+    present, candidate = switch.present, switch.advised
     if 0 < switch.lacking < trials[present]:
         return f"{candidate} has no grade for {switch.lacking:,} of the {trials[present]:,} tasks of {present}."
     if switch.shared is None:

@@ -38,9 +38,9 @@ def next_step(switch: Switch) -> str:
 
 def _make_the_tasks_alike(switch: Switch) -> str:
     if switch.lacking:
-        cost = switch.money(switch.lacking * switch.table["cost"][switch.candidate])
+        cost = switch.money(switch.lacking * switch.table["cost"][switch.advised])
         tasks = count_of_tasks(switch.lacking)
-        return f"Run {switch.candidate} on the {tasks} of {switch.present} that it lacks, at a cost of {cost}, {AGAIN}"
+        return f"Run {switch.advised} on the {tasks} of {switch.present} that it lacks, at a cost of {cost}, {AGAIN}"
     if switch.shared is None:
         return f"Check that the models were given their tasks at random. If not, run them on the same tasks, {AGAIN}"
     return f"Run the models on the same tasks, {AGAIN}"

@@ -32,6 +32,7 @@ class Switch:
         answer: "cannot tell", "yes", "probably", "not yet", "fails", "cheapest", "no" or "too few".
         shared: The tasks that all the models ran, or None if the file does not name its tasks.
         candidate: The cheaper model that the answer is about, or None.
+        advised: The model that the answer names in place of the one in use. It may cost more, if that one fails.
     """
 
     def __init__(
@@ -71,6 +72,7 @@ class Switch:
         self.table = self._table()
         self.present_looks_short = self.is_fixed and self.table["loss"][self.present] > SLACK
         self.answer, self.candidate = self._answer()
+        self.advised = self.verdict.arm if self.answer == "fails" else self.candidate
 
         if self.candidate is not None and self.verdict.paired:  # Show the two on the same tasks.
             self.table.loc[self.present, "score"] = self.table["against"][self.candidate]
@@ -108,33 +110,35 @@ class Switch:
         return self.table[self.table["cost"] < self.table["cost"][self.present]]
 
     def _answer(self) -> tuple[str, Arm | None]:
+        """The first answer that applies, with the cheaper model that it is about."""
         verdict = self.verdict
+        proven = verdict.safe  # The cheapest model that is proven good enough.
         cheaper = self._cheaper()
         if verdict.withheld:
             return "cannot tell", None
-        if verdict.safe in cheaper.index:
-            return "yes", verdict.safe
+        if proven in cheaper.index:
+            return "yes", proven
         if verdict.arm in cheaper.index:
             passes_one_look = cheaper["one_look_loss"][verdict.arm] <= self.margin
             return ("probably" if passes_one_look else "not yet"), verdict.arm
         if self.is_fixed and self.table["status"][self.present] == "ruled out":
             return "fails", None
         if self.present_looks_short:
-            return "too few", None
+            return "too few", None  # To tell whether the model in use fails.
         if cheaper.empty:
             return "cheapest", None
         if (cheaper["status"] == "ruled out").all():
             return "no", None
-        return "too few", None
+        return "too few", None  # To rule out every cheaper model.
 
     def _lacking(self) -> int:
-        """How many tasks of the model in use the candidate is known to lack. A small gap counts as 0."""
-        if self.candidate is None or self.shared is None:
+        """How many tasks of the model in use the advised one is known to lack. A small gap counts as 0."""
+        if self.advised is None or self.shared is None:
             return 0
         tasks = self.verdict.findings.tasks
         if tasks is None:  # The file has ids, and the models share none.
             return self.table["trials"][self.present]
-        return tasks_lacking(tasks, self._position(self.candidate), self._position(self.present))
+        return tasks_lacking(tasks, self._position(self.advised), self._position(self.present))
 
     def _assumes_random_tasks(self) -> bool:
         """Whether only the reader can know that the models met the same kind of task."""
@@ -142,17 +146,17 @@ class Switch:
             return False
         if self.shared is None:
             return True
-        if self.candidate is not None:
+        if self.advised is not None:
             return self.lacking > 0
         return not self.verdict.paired and self.shared < self.table["trials"].min()
 
     def _caveats(self) -> list[Caveat]:
-        """The verdict's, but with any gaps seen from the candidate, which may not be the verdict's own pick."""
+        """The verdict's, but with any gaps seen from the advised model, which may not be the verdict's own pick."""
         findings = self.verdict.findings
         if findings.tasks is None or findings.withheld:
             return list(findings.caveats)
-        candidate = None if self.candidate is None else self._position(self.candidate)
-        gaps = fair_gaps(findings.tasks, findings.arms, candidate, replaced=self._position(self.present))
+        advised = None if self.advised is None else self._position(self.advised)
+        gaps = fair_gaps(findings.tasks, findings.arms, advised, replaced=self._position(self.present))
         return [*(caveat for caveat in findings.caveats if not caveat.is_about_gaps), *gaps]
 
     def nearest_cheaper(self) -> list[Arm]:

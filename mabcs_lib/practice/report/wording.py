@@ -66,7 +66,10 @@ def _source(switch: Switch) -> str:
     origin = own.arms.origin
     parts = [f"This is from {own.name}, with {switch.tasks_a_model()}.", _columns_taken(origin)]
     if not switch.verdict.withheld:
-        parts.append(f"The models were {'' if switch.verdict.paired else 'not '}compared task by task.")
+        comparison = "compared task by task" if switch.verdict.paired else "not compared task by task"
+        if switch.verdict.paired and isinstance(origin, Log) and origin.task_column:
+            comparison += f", by the column {origin.task_column!r}"
+        parts.append(f"The models were {comparison}.")
         if not isinstance(origin, Log):
             parts.append("For that, the file needs a row for each task and model.")
         elif origin.tasks is None and not origin.has_ids:

@@ -13,8 +13,8 @@ from numpy import ndarray
 from ...checks import Arm
 from ...files.headers import Columns, Spelling, as_keywords
 from ...files.lookalikes import BLANK
-from ...files.origins import Doubt, Live, Log, Lost, Origin
-from .differences import LEAST_GAP, means_differ, mixes_differ, part_differs_from_rest, shares_differ
+from ...files.origins import Doubt, Live, Log, Lost, Origin, RivalKeys
+from .differences import LEAST_GAP, LEAST_PART, means_differ, mixes_differ, part_differs_from_rest, shares_differ
 from .proofs import Tasks
 
 LEAST_GAP_IN_FLIGHT = 0.1  # In the shares of live pulls that are answered, while the others may only be late.
@@ -64,7 +64,11 @@ def find_caveats(origin: Origin, arms: Sequence[Arm], tasks: Tasks | None) -> li
 
 
 def _rows_in_doubt(doubt: Doubt, log: Log) -> Caveat:
-    """The readings of a log whose ids repeat, and how to choose each."""
+    """The readings of a log whose ids leave its tasks in doubt, and how to choose each."""
+    if isinstance(doubt, RivalKeys):
+        text = f"The columns {doubt.keys} each look like tasks, but they pair the rows differently."
+        by_key = [({"task": column}, f"if rows with the same {column!r} are the same task") for column in doubt.keys]
+        return Caveat(text, withholds=True, choices=[*by_key, ({"task": False}, "if the rows are separate requests")])
     text = (
         f"The column {doubt.repeating[0]!r} looks like tasks, but {doubt.repeats:,} of the {doubt.rows:,} rows of "
         f"{doubt.arm} repeat an earlier value in it. If they are runs at several settings, put the setting in the "
@@ -82,7 +86,7 @@ def _rows_in_doubt(doubt: Doubt, log: Log) -> Caveat:
 
 
 def _uneven_rows(log: Log, arms: Sequence[Arm]) -> Iterator[Caveat]:
-    """Several rows of one task may be tries, an agent's calls or a stale run, and each needs another sum."""
+    """Several rows of one task may be tries, an agent's calls or a stale run, and each is merged differently."""
     if log.rows_a_task is None:
         return
     rows_a_task = log.rows_a_task[list(arms)]
@@ -95,12 +99,15 @@ def _uneven_rows(log: Log, arms: Sequence[Arm]) -> Iterator[Caveat]:
     if log.is_sheet:
         yield Caveat(f"{text}.", withholds=True)
         return
-    keys = [rows_a_task.name, *(log.columns[role] for role in ("category", "arm") if role in log.columns)]
-    sums = {log.columns[role]: how for role, how in (("reward", "last"), ("cost", "sum")) if role in log.columns}
+    task_column = rows_a_task.name
+    keys = [task_column, *(log.columns[role] for role in ("category", "arm") if role in log.columns)]
+    how_to_merge = {
+        log.columns[role]: how for role, how in (("reward", "last"), ("cost", "sum")) if role in log.columns
+    }
     text += (
-        f", in pandas, from by = log.groupby({keys}, dropna=False). "
-        f"For an agent's calls or for retries: by.agg({sums}). For a run that was resumed: by.last(). "
-        f"For separate tries: by[{list(sums)}].mean()."
+        f", in pandas, with scores and costs as plain numbers, from by = log.groupby({keys}, dropna=False). "
+        f"For an agent's calls or for retries: by.agg({how_to_merge}). For a run that was resumed: by.last(). "
+        f"For separate tries: by[{list(how_to_merge)}].mean()."
     )
     yield Caveat(text, withholds=True)
 
@@ -189,17 +196,22 @@ def _failed_calls(log: Log, arms: Sequence[Arm]) -> Iterator[Caveat]:
     """Calls that never ran, logged as failures at no cost, flatter every cheaper arm. Cached ones score as usual."""
     if log.costless is None:
         return
-    costless = log.costless.loc[list(arms[1:])]  # No arm is cheaper than the first.
+    costless = log.costless.loc[list(arms)]
+    if costless["is_cheapest"].iloc[0]:  # Its failures flatter no other arm. Costs of 0 alone may have put it first.
+        costless = costless.iloc[1:]
     differs = means_differ(costless["mean"] - costless["whole_mean"], costless["rows"], costless["whole_variance"])
     matters = costless["paid_mean"] - costless["whole_mean"] > LEAST_GAP
-    for arm, row in costless[differs & matters].iterrows():
-        others_or_paid = f"(log[{log.columns['arm']!r}] != {arm!r}) | (log[{log.columns['cost']!r}] > 0)"
+    few_but_all_failed = (costless["rows"] < LEAST_PART) & (costless["mean"] == 0)  # Too few to withhold a verdict.
+    for arm, row in costless[(differs | few_but_all_failed) & matters].iterrows():
+        is_other = f"log[{log.columns['arm']!r}].astype(str) != {str(arm)!r}"
+        is_paid = f"log[{log.columns['cost']!r}].astype(str).str.contains('[1-9]')"  # It may be text, such as $0.02.
+        others_or_paid = f"({is_other}) | {is_paid}"
         text = (
             f"{arm} scores {row['mean']:.3f} on its {row['rows']:,.0f} rows that have no cost, but "
             f"{row['paid_mean']:.3f} on the others. If those are calls that never ran, as under a rate limit, drop "
             f"them, in pandas: log[{others_or_paid}]. If they are true failures, fill in their cost."
         )
-        yield Caveat(text, withholds=True)
+        yield Caveat(text, withholds=bool(differs[arm]))
 
 
 # Which tasks each arm met
