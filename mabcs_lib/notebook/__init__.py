@@ -8,7 +8,6 @@ from ..files.names import arm_named
 from ..progress import someone_is_watching
 from .helpers import ladder, paper_scale, percent, say, share_of
 from .parameters import mapping, numbers, reference_arm
-from .reruns import forget_results, note_changes
 
 if TYPE_CHECKING:
     from ..practice.own_file import constraint_from

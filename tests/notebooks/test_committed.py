@@ -61,6 +61,7 @@ def test_papermill_sees_every_parameter(path):
     assert [tag for cell in others for tag in cell.metadata.get("tags", [])] == []
     assert list(papermill.inspect_notebook(path)) == re.findall(r"^(\w+) =", first.source, re.MULTILINE)
     assert "figure_dir = None" in first.source
+    assert ("\ncolumns =" in first.source) == ("\nout_of =" in first.source)
 
 
 @every_notebook
@@ -144,13 +145,11 @@ def test_each_figure_has_its_table_and_is_listed():
 
 
 @every_notebook
-def test_a_rerun_is_compared_with_the_notebooks_own_defaults(path):
-    parameters, set_up, *_ = cells(path.name)
-    defaults = {line.targets[0].id: ast.literal_eval(line.value) for line in ast.parse(parameters.source).body}
-    calls = [node for node in ast.walk(ast.parse(set_up.source)) if ast.unparse(node).startswith("note_changes(")]
-    noted = {keyword.arg: ast.literal_eval(keyword.value) for keyword in calls[-1].keywords} if calls else {}
-    expected = {name: value for name, value in defaults.items() if name not in ("figure_dir", "columns", "encoding")}
-    assert noted == ({} if path.name[:2] in ("13", "16") else expected)  # Those two are about the reader's own file.
+def test_the_set_up_is_the_imports_and_one_call(path):
+    _, set_up, *_ = cells(path.name)
+    *imports, call = ast.parse(set_up.source).body
+    assert all(isinstance(line, ast.Import | ast.ImportFrom) for line in imports)
+    assert ast.unparse(call) == "show = plots.start(figure_dir)"
 
 
 @every_notebook

@@ -10,7 +10,7 @@ import pytest
 
 import mabcs_lib as mabcs
 from tests.helpers import ROOT
-from tests.notebooks.helpers import own_file, printed
+from tests.notebooks.helpers import on_one_kernel, own_file, printed, sources_of
 
 
 @pytest.mark.slow
@@ -68,9 +68,8 @@ def test_one_line_adds_a_class_and_a_compiled_rule_to_the_papers_experiments(num
 
 
 @pytest.mark.slow
-def test_a_short_run_of_the_headline_says_so_and_counts_its_wrong_endings():
+def test_a_short_run_of_the_headline_counts_its_wrong_endings():
     text = printed("04", horizon=100_000, runs=2, alphas=[0.1])
-    assert text.startswith("This is not the default run: horizon = 100000, runs = 2, alphas = [0.1].")
     assert "end on a wrong arm is: PE-CS 100%" in text
 
 
@@ -111,3 +110,20 @@ def test_the_explorer_reads_a_file_that_needs_columns(tmp_path):
     (tmp_path / "my.csv").write_text("model,score,usd\na,0.5,1\nb,0.9,2\n")
     columns = {"arm": "model", "mean": "score", "cost": "usd"}
     assert "The explorer appears" in printed("01", instance=str(tmp_path / "my.csv"), columns=columns)
+
+
+@pytest.mark.slow
+def test_a_readers_variables_outlive_a_second_run_and_a_slip_in_the_parameters():
+    first, *others = sources_of("02")
+    short = f"{first}\nhorizon = 1000\nruns = 2"
+    slip = f"{short}\nmine = 0.5\nalpha = no_such_name"
+    *_, last = on_one_kernel([short, *others, "kept = result", short, *others, slip, "print(kept.horizon, mine, T)"])
+    assert last.outputs[0].text == "1000 0.5 1000\n"
+
+
+@pytest.mark.slow
+def test_means_and_subsidies_may_be_numpy_arrays():
+    as_array = [("means = [0.35, 0.62, 0.82, 0.90, 0.70]", "import numpy\nmeans = numpy.linspace(0.9, 0.5, 5)")]
+    assert "The threshold is 0.5, and the optimal arm is A." in printed("02", edits=as_array, horizon=1000, runs=2)
+    as_array = [("alphas = [0.05, 0.10]", "import numpy\nalphas = numpy.array([0.2, 0.3])")]
+    assert "At α = 0.3," in printed("04", edits=as_array, horizon=1000, runs=2)
