@@ -59,13 +59,12 @@ def main(arguments: list[str] | None = None) -> int:
 
     try:
         chosen = _choose(given.notebooks)
+        _refuse_overwriting(chosen, out)
         if given.html:
             _remove_old_pages(chosen, out)
         parameters = _parameters(given.p, out)
         slowest_first = sorted(chosen, key=lambda notebook: not notebook.name.startswith(SLOWEST))
         plan = share_out(parameters, slowest_first)
-        if out.resolve() == NOTEBOOKS:
-            raise ValueError(f"--out {out} would overwrite the notebooks themselves")
         out.mkdir(parents=True, exist_ok=True)
     except (ValueError, OSError) as error:
         parser.error(str(error))
@@ -81,7 +80,12 @@ def main(arguments: list[str] | None = None) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("python -m mabcs_lib", description=__doc__)
-    parser.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="a number, such as 04 (default: all)")
+    parser.add_argument(
+        "notebooks",
+        nargs="*",
+        metavar="NOTEBOOK",
+        help="a number, such as 04, or the path of your own copy (default: all)",
+    )
     parser.add_argument(
         "-p",
         nargs=2,
@@ -100,18 +104,49 @@ def _choose(names: list[str]) -> list[Path]:
     notebooks = sorted(NOTEBOOKS.glob("*.ipynb"))
     if not names:
         return notebooks
-    return [find_notebook(name, notebooks) for name in names]
+    found = [find_notebook(name, notebooks) for name in names]
+    chosen = list(dict.fromkeys(found))  # One that is named twice runs once.
+    refuse_repeats("the notebooks' file names", [notebook.name for notebook in chosen])
+    return chosen
 
 
 def find_notebook(name: str, notebooks: list[Path]) -> Path:
-    """The notebook with this number or file name."""
-    wanted = Path(name).stem.zfill(2)  # 4 stands for 04.
+    """The file at this path, or else that one of `notebooks` which has this number or name."""
+    path = Path(name).expanduser()
+    if path.suffix == ".ipynb" and path.is_file():
+        return path.resolve()
+    has_folder = name != path.name
+    if has_folder:
+        raise ValueError(f"there is no notebook at {path.resolve()}")
+
+    wanted = path.stem.zfill(2)  # 4 stands for 04.
     for notebook in notebooks:
         number = notebook.stem[:2]
         if wanted in (number, notebook.stem):
             return notebook
     choices = ", ".join(notebook.stem for notebook in notebooks)
     raise ValueError(f"there is no notebook {name!r}; choose from {choices}")
+
+
+def _refuse_overwriting(notebooks: list[Path], out: Path) -> None:
+    """A run may replace the output of an earlier run, and no other notebook."""
+    for notebook in notebooks:
+        target = out / notebook.name
+        if not target.is_file():
+            continue
+        if target.samefile(notebook):
+            raise ValueError(f"--out {out} would overwrite {target} itself; choose another folder")
+        if not _is_output(target):
+            raise ValueError(
+                f"--out {out} would overwrite {target}, which is not the output of a run; choose another folder. "
+                "To run that copy, give its path"
+            )
+
+
+def _is_output(path: Path) -> bool:
+    """Whether papermill wrote this file, or began to."""
+    content = path.read_bytes()
+    return not content or b'"papermill": {' in content
 
 
 def _remove_old_pages(notebooks: list[Path], out: Path) -> None:
@@ -135,7 +170,7 @@ def share_out(parameters: Parameters, notebooks: list[Path]) -> Plan:
     plan = {}
     known: set[str] = set()
     for notebook in notebooks:
-        declared = papermill.inspect_notebook(notebook)
+        declared = papermill.inspect_notebook(_for_papermill(notebook))
         plan[notebook] = {name: value for name, value in parameters.items() if name in declared}
         known.update(declared)
 
@@ -179,6 +214,7 @@ def _run(out: Path, html: bool, notebook: Path, parameters: Parameters) -> bool:
             _for_papermill(notebook),
             _for_papermill(target),
             parameters,
+            kernel_name="python3",  # A reader's copy may name a kernel of their own.
             kernel_manager_class=Kernel,
             progress_bar=progress_bar,
             extra_arguments=[AS_PNG],

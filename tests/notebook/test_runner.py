@@ -15,9 +15,7 @@ import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
-from mabcs_lib.notebook import (
-    runner,
-)
+from mabcs_lib.notebook import runner
 
 
 @pytest.fixture
@@ -58,6 +56,7 @@ def test_a_failed_cell_is_a_failed_command(shelf, capsys):
         (["-p", "runs", "1", "-p", "runs", "2"], "'runs' is repeated"),
         (["99"], "no notebook '99'; choose from 01_a, 02_b"),
         (["--out", "notebooks"], "would overwrite"),
+        (["mine/01_a.ipynb"], "no notebook at"),
     ],
 )
 def test_a_bad_command_stops_before_running(shelf, capsys, arguments, message):
@@ -139,3 +138,52 @@ def test_a_terminal_shows_progress_and_ctrl_c_is_one_line_that_leaves_no_worker(
     shown = os.read(screen, 100_000).decode()
     assert "06_subsidized_best_experiments:" in shown and "cell" in shown
     assert shown.strip().endswith("Interrupted.") and "Traceback" not in shown
+
+
+@pytest.fixture
+def edited_copy(shelf):
+    """A reader's copy of a notebook, with another last cell and a kernel of their own."""
+    notebook = nbformat.read(shelf / "notebooks" / "01_a.ipynb", 4)
+    notebook.cells[-1].source = "print('edited', runs)"
+    notebook.metadata.kernelspec.name = "my-conda"
+    (shelf / "mine").mkdir()
+    nbformat.write(notebook, shelf / "mine" / "01_a.ipynb")
+    return shelf / "mine" / "01_a.ipynb"
+
+
+@pytest.mark.slow
+def test_a_readers_copy_is_the_one_that_runs_and_its_output_may_be_replaced(shelf, edited_copy):
+    for runs in ("3", "4"):
+        assert runner.main(["mine/01_a.ipynb", "-p", "runs", runs]) == 0
+        assert nbformat.read(shelf / "out" / "01_a.ipynb", 4).cells[-1].outputs[0].text == f"edited {runs}\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["mine/01_a.ipynb", "--out", "mine"], "would overwrite mine/01_a.ipynb itself"),
+        (["01", "--out", "mine"], "which is not the output of a run"),
+        (["--out", "mine"], "which is not the output of a run"),
+        (["01", "mine/01_a.ipynb"], "'01_a.ipynb' is repeated"),
+    ],
+)
+def test_a_readers_copy_is_never_written_over(edited_copy, capsys, arguments, message):
+    before = edited_copy.read_bytes()
+    with pytest.raises(SystemExit, match="2"):
+        runner.main(arguments)
+    assert message in capsys.readouterr().err
+    assert edited_copy.read_bytes() == before
+
+
+@pytest.mark.slow
+def test_the_project_may_be_in_a_folder_with_braces(shelf, monkeypatch):
+    monkeypatch.setattr(runner, "NOTEBOOKS", (shelf / "notebooks").rename(shelf / "{v1}"))
+    assert runner.main(["01"]) == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("folder", ["0.10", "0"])
+def test_a_folder_for_figures_keeps_a_name_that_looks_like_a_number(shelf, folder):
+    draw = "from mabcs_lib import plots; from pylab import figure; plots.start(figure_dir)(figure(), 'empty')"
+    assert run_cells(shelf, draw, arguments=["-p", "figure_dir", folder])[0] == 0
+    assert (shelf / folder / "empty.png").is_file()
