@@ -27,8 +27,8 @@ for (const image of document.querySelectorAll(".cell_output img")) {
   button.append(image);
 }
 
-// On a phone each finding is a card, in which every cell needs its column's heading.
-for (const cell of document.querySelectorAll("#findings table.table td")) {
+// On a phone each piece of advice is a card, in which every cell needs its column's heading.
+for (const cell of document.querySelectorAll("#which-policy-to-use table.table td")) {
   cell.dataset.heading = cell.closest("table").rows[0].cells[cell.cellIndex].textContent;
 }
 

@@ -12,7 +12,7 @@ from sphinx.application import Sphinx
 from sphinx.search.en import SearchEnglish
 
 import mabcs_lib
-from mabcs_lib.datasets import DATA
+from mabcs_lib.datasets import DATA, NOTEBOOKS
 from mabcs_lib.policies import BUILT_IN
 from mabcs_lib.prose import unwrapped
 
@@ -81,12 +81,36 @@ def fold_solutions(app: Sphinx, tree: nodes.document) -> None:
             section.replace_self(nodes.container("", start, *body, end))
 
 
+def code_cells(part: nodes.Element) -> list[nodes.container]:
+    return [cell for cell in part.findall(nodes.container) if cell.get("nb_element") == "cell_code"]
+
+
+def fold(cell: nodes.container) -> None:
+    """Fold a cell's code, as the tag `hide-input` would."""
+    cell.attributes.update(hide_mode="input", prompt_show="Show the code", prompt_hide="Hide the code")
+
+
 def fold_code(app: Sphinx, tree: nodes.document) -> None:
-    """Notebook 16 is read for its answer, so fold its code as the tag `hide-input` would."""
+    """Notebook 16 is read for its answer, so fold all of its code."""
     if app.env.docname == "16_can_i_switch":
-        for cell in tree.findall(nodes.container):
-            if cell.get("nb_element") == "cell_code":
-                cell.attributes.update(hide_mode="input", prompt_show="Show the code", prompt_hide="Hide the code")
+        for cell in code_cells(tree):
+            fold(cell)
+
+
+def places_of_findings() -> set[tuple[str, str]]:
+    """The chapter and the anchor of each place that a finding of notebook 00 links to."""
+    start_here = (NOTEBOOKS / "00_start_here.ipynb").read_text(encoding="utf-8")
+    findings = start_here.partition("## Findings")[2].partition("## Which policy")[0]
+    return set(re.findall(r"(\w+)\.ipynb#([\w-]+)", findings))
+
+
+def fold_code_of_findings(app: Sphinx, tree: nodes.document) -> None:
+    """Fold the code that prints a finding. On a phone it would fill the screen where the finding's link lands."""
+    places = places_of_findings()
+    for section in tree.findall(nodes.section):
+        heading = section.next_node(nodes.title).astext()
+        if (app.env.docname, jupyter_anchor(heading)) in places:
+            fold(code_cells(section)[0])
 
 
 def unwrap_sentences(app: Sphinx, tree: nodes.document) -> None:
@@ -198,6 +222,7 @@ def setup(app: Sphinx) -> None:
     app.connect("doctree-read", retitle_findings, early)
     app.connect("doctree-read", fold_solutions, early)
     app.connect("doctree-read", fold_code)
+    app.connect("doctree-read", fold_code_of_findings)
     app.connect("doctree-read", unwrap_sentences)
     app.connect("source-read", read_data_page)
     app.connect("doctree-resolved", link_data_page)

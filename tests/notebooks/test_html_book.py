@@ -334,9 +334,35 @@ def test_the_findings_links_are_on_a_phones_screen(visit):
     assert max(links.evaluate_all("all => all.map(link => link.getBoundingClientRect().right)")) <= PHONE
 
 
+# Once the page has stopped moving: is the heading that the link names on the screen, and the start of its first output?
+LANDING = """async () => {
+    await document.fonts.ready;
+    let before;
+    while (before !== scrollY) {
+        before = scrollY;
+        await new Promise(resume => setTimeout(resume, 300));
+    }
+    const section = document.querySelector(":target").closest("section");
+    const top = selector => section.querySelector(selector).getBoundingClientRect().top;
+    return {heading: top("h2, h3"), result: top(".cell_output .stream")};
+}"""
+
+
 @pytest.mark.slow
-def test_chapter_16_alone_folds_its_code_and_shows_its_outputs(visit, built):
-    assert [name for name in PAGES if "Show the code" in html(built, name)] == ["16_can_i_switch"]
+def test_a_findings_link_lands_on_its_result_on_a_phone(visit):
+    links = visit("00_start_here", PHONE).locator("#findings li a[href*='#']")
+    places = {link.get_attribute("href") for link in links.all()}
+    assert len(places) > 10
+    for place in sorted(places):
+        chapter, _, anchor = place.partition(".html")
+        visit("index", PHONE)  # So that the chapter is loaded afresh.
+        tops = visit(chapter, PHONE, anchor).evaluate(LANDING)
+        assert 0 <= tops["heading"] < tops["result"] < 500, place
+
+
+@pytest.mark.slow
+def test_chapter_16_folds_its_code_and_shows_its_outputs(visit, built):
+    assert "Show the code" not in html(built, "02_pairwise_elimination")
     page = visit("16_can_i_switch", PHONE)
     assert page.locator(".cell_input:visible").count() == 0
     assert page.locator(".cell_output:visible").count() == page.locator(".cell_output:not(.solution *)").count() > 0
