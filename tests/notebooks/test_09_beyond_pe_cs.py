@@ -54,12 +54,33 @@ def plain_form_by_search(n, m, g):
     return log_r.argmin() if log_r.min() < math.log(n[witness] / 50) else witness
 
 
-def test_the_notebooks_plain_form_chooses_as_its_prose_says():
+def functions_of_the_notebook():
     notebook = {"math": math}
     for cell in cells("09_beyond_pe_cs.ipynb", "code"):
-        if re.search(r"^def (evidence|doubts|choose)\(", cell.source, re.MULTILINE):
+        if re.search(r"^def (evidence|doubts|choose|choose_by_price)\(", cell.source, re.MULTILINE):
             exec(cell.source, notebook)
+    return notebook
 
+
+def test_with_the_tuned_constants_the_notebooks_full_form_is_the_librarys():
+    """So the untuned form differs from CS-IMED in those three constants, and in nothing else."""
+    choose_by_price = functions_of_the_notebook()["choose_by_price"]
+    luck = np.random.default_rng(0)
+    for _ in range(300):
+        counts = np.exp(luck.uniform(0, 9, 5)).astype(int)
+        sums = counts * luck.uniform(0.6, 0.95, 5)
+        costs = [*np.sort(luck.random(4)), 1.0]
+        alpha = luck.uniform(0, 0.2)
+        policy = mabcs.make_policy("cs-imed", dict(enumerate(costs)), mabcs.SubsidizedBest(alpha))
+        for arm in range(5):
+            policy.observe(arm, counts[arm], sums[arm])
+        estimates = (sums + 0.5) / (counts + 1)
+        arm = choose_by_price(counts.tolist(), estimates.tolist(), 1 - alpha, costs, payback=10, caution=5, b=1.15)
+        assert arm == policy.next_block()[0]
+
+
+def test_the_notebooks_plain_form_chooses_as_its_prose_says():
+    notebook = functions_of_the_notebook()
     luck = np.random.default_rng(0)
     for _ in range(300):
         counts = np.exp(luck.uniform(0, 9, 5)).astype(int)
@@ -94,8 +115,18 @@ def test_a_larger_doubt_costs_regret_on_the_typical_instance():
 
 def test_the_loss_to_a_tuned_rule_is_quoted_from_notebook_17():
     prose = " ".join(cell.source for cell in cells("09_beyond_pe_cs.ipynb", "markdown"))
-    quoted = re.search(r"CS-IMED has ([\d.]+) \[([\d.]+), ([\d.]+)\] times", prose).groups()
+    quoted = re.search(r"CS-IMED has ([\d.]+) times", prose).groups()
     outputs = [output for cell in cells("17_your_own_policy.ipynb", "code") for output in cell.outputs]
     printed = "\n".join(output.get("text") or output.get("data", {}).get("text/plain", "") for output in outputs)
     rows = [re.findall(r"\d[\d.]*", line) for line in printed.splitlines() if "cs-imed" in line.lower()]
     assert any(set(quoted) <= set(row) for row in rows)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "threshold"), [("sigfox", 0.85), ("swe-bench", 0.7), ("aider", 0.8)])
+def test_the_advice_for_a_fixed_threshold_holds_on_problems_that_the_notebook_does_not_show(name, threshold):
+    policies = ["cs-lucb", "cs-imed", "ft-ucb"]
+    table = mabcs.sweep(mabcs.load_instance(name), mabcs.FixedThreshold(threshold), policies, 2e6, 300, 3, n_jobs=1)
+    regret = table.groupby("policy")["total_regret"]
+    assert regret.max().idxmin() == "cs-lucb"
+    assert regret.median()["cs-lucb"] < 2 * regret.median().min()

@@ -16,7 +16,7 @@ def mean_regret(name, alpha, policies):
     ("name", "alpha"),
     [("movielens", 0.05), ("movielens", 0.1), ("movielens", 0.25), ("swe-bench", 0.05), ("swe-bench", 0.25)],
 )
-def test_cs_lucb_has_several_times_the_regret_of_cs_imed(name, alpha):
+def test_cs_lucb_has_at_least_a_few_times_the_regret_of_cs_imed(name, alpha):
     regret = mean_regret(name, alpha, ["cs-lucb", "cs-imed"])
     assert regret["cs-lucb"] > 2.5 * regret["cs-imed"]
 
@@ -30,7 +30,7 @@ def test_at_the_papers_risk_cs_lucb_can_lose_to_pe_cs():
 def test_the_worst_loss_holds_where_failures_are_few_and_one_sided():
     """The reference never fails, and the cheap arm fails 3 tasks in 100. Ordinary bounds are too low here."""
     for failures in range(10):
-        sheet = pd.DataFrame({"cheap": [0] * failures + [1] * (100 - failures), "dear": 1})
-        evaluation = mabcs.Instance.from_frame(sheet, costs={"cheap": 1, "dear": 2})
-        table = mabcs.decide(evaluation, mabcs.KnownReference("dear")).table.set_index("arm")
+        sheet = pd.DataFrame({"cheap": [0] * failures + [1] * (100 - failures), "expensive": 1})
+        evaluation = mabcs.Instance.from_frame(sheet, costs={"cheap": 1, "expensive": 2})
+        table = mabcs.decide(evaluation, mabcs.KnownReference("expensive")).table.set_index("arm")
         assert table.loc["cheap", "worst_loss"] >= 0.03

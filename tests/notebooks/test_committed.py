@@ -163,13 +163,13 @@ def test_a_tables_rows_go_by_name_and_none_holds_nan(path):
 
 
 def outputs_under(name, anchor):
-    """The outputs of the first two code cells under a heading, which are on the screen when a link lands there."""
+    """The outputs of the first code cell under a heading, which are on the screen when a link lands there."""
     assert re.fullmatch("[A-Za-z0-9-]+", anchor)  # JupyterLab does not follow other anchors.
     all_cells = NOTEBOOKS[name].cells
     heading = re.compile(f"^#+ {anchor.replace('-', '[ -]')}$", re.MULTILINE)
     (start,) = (place for place, cell in enumerate(all_cells) if heading.search(cell.source))
     code = [cell for cell in all_cells[start:] if cell.cell_type == "code"]
-    return [output for cell in code[:2] for output in cell.outputs]
+    return code[0].outputs if code else []
 
 
 def numbers_in(text):
@@ -192,6 +192,17 @@ def test_the_numbers_of_a_finding_are_printed_where_it_links_to(findings):
         assert claimed <= numbers_in(printed), finding
         checked += len(claimed)
     assert checked >= 8
+
+
+def test_the_numbers_of_a_piece_of_advice_are_printed_where_it_links_to():
+    advice = section(prose(PATHS[0].name), "Which policy to use")
+    rows = re.findall(r"^\| .*`.*", advice, re.MULTILINE)
+    assert len(rows) >= 6
+    for row in rows:
+        places = re.findall(r"(\w+\.ipynb)#([^)]+)", row)
+        printed = "".join(output.get("text", "") for place in places for output in outputs_under(*place))
+        assert places, row
+        assert numbers_in(re.sub(r"\[[^\]]*\]\([^)]*\)", "", row)) <= numbers_in(printed), row
 
 
 def test_the_readme_counts_the_runs_that_match_the_authors_code():

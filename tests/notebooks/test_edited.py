@@ -1,8 +1,6 @@
 """Notebooks after a reader's edit: other parameters, a file of their own, and cells that are run again."""
 
 import re
-import subprocess
-import sys
 
 import nbformat
 import pandas as pd
@@ -32,7 +30,7 @@ def test_the_arms_are_described_by_their_edited_means():
 @pytest.mark.slow
 def test_routing_speaks_of_the_readers_own_models(tmp_path):
     text = printed("10", alpha=0.025, **own_file(tmp_path))
-    assert "by default we take free as the present model. Within 2.5% of free" in text
+    assert "by default we take big as the present model. Within 2.5% of big" in text
     assert "Within 2.5% of the best model, big, the optimal one is big." in text
     assert not re.search(r"-\d+%|inf%|nan%", text)
 
@@ -48,7 +46,7 @@ def test_routing_takes_the_files_size_and_exclusions_and_claims_no_gain_over_an_
 
 
 YOURS = """
-class Dearest(mabcs.Policy):
+class MostExpensive(mabcs.Policy):
     def next_block(self):
         return len(self.arms) - 1, self.horizon
 
@@ -56,7 +54,7 @@ class Dearest(mabcs.Policy):
 def in_turn(seen, rng):
     return seen.t % len(seen.means)
 
-yours = [Dearest, in_turn]
+yours = [MostExpensive, in_turn]
 """
 
 
@@ -64,7 +62,7 @@ yours = [Dearest, in_turn]
 @pytest.mark.parametrize(("number", "tables"), [("04", 2), ("05", 6), ("06", 7)])
 def test_one_line_adds_a_class_and_a_compiled_rule_to_the_papers_experiments(number, tables):
     text = printed(number, edits=[("yours = []", YOURS)], horizon=2000, runs=2, alphas=[0.1])
-    assert text.count("Dearest") >= tables and text.count("in_turn") >= tables
+    assert text.count("MostExpensive") >= tables and text.count("in_turn") >= tables
 
 
 @pytest.mark.slow
@@ -74,18 +72,23 @@ def test_a_short_run_of_the_headline_counts_its_wrong_endings():
 
 
 @pytest.mark.slow
-def test_the_recipes_that_redraw_a_figure_and_gather_a_grid(tmp_path):
-    for folder in ("figures", "notebooks"):
-        (tmp_path / folder).symlink_to(ROOT / folder)
+def test_the_recipes_run_when_pasted_into_their_notebook_and_redraw_the_readers_own_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     prose = "".join(cell.source for cell in nbformat.read(ROOT / "notebooks" / "04_movielens.ipynb", 4).cells)
     redraw, gather = re.findall("```python\n(.*?)```", prose, re.DOTALL)
-    script = f"{redraw}\nassert len(ax.lines) == 4\n{gather}\ngrid.to_csv('grid.csv')"
-    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    first, *others = sources_of("04")
+    mine = f"{first}\nhorizon = 2000\nruns = 2\nalphas = [0.2]\nfigure_dir = 'my_figs'"
+    look = "print(len(ax.lines), ax.lines[0].get_xdata().max()); grid.to_csv('grid.csv')"
+    cells = on_one_kernel([mine, *others, redraw, gather, look])
+    assert [output.evalue for cell in cells for output in cell.outputs if output.output_type == "error"] == []
+    assert cells[-1].outputs[0].text == "4 2000\n"
     assert (tmp_path / "cost_regret.pdf").exists()
-    grid = pd.read_csv(tmp_path / "grid.csv").pivot_table("mean", ["t", "alpha"], "policy", aggfunc="sum")
-    direct = mabcs.simulate(mabcs.load_instance("movielens"), mabcs.SubsidizedBest(0.2), "pe-cs", 100_000, runs=5)
-    assert grid.shape == (4, 4)
-    assert grid["pe-cs"][100_000, 0.2] == pytest.approx(direct.summary()["total_regret"].item(), rel=1e-5)
+
+    grid = pd.read_csv(tmp_path / "grid.csv").pivot_table("mean", "alpha", "policy", aggfunc="sum")
+    arms = mabcs.Instance([0.35, 0.62, 0.82, 0.90, 0.70], [0.1, 0.2, 0.4, 0.7, 1.0])
+    direct = mabcs.simulate(arms, mabcs.KnownReference(4, 0.1), "pe", 100_000, runs=5)
+    assert grid.shape == (2, 3)
+    assert grid["pe"][0.1] == pytest.approx(direct.summary()["total_regret"].item(), rel=1e-5)
 
 
 @pytest.mark.slow
@@ -93,10 +96,10 @@ def test_routing_gives_the_caveat_and_the_chances_of_notebook_13(tmp_path):
     task = pd.Series(range(400))
     log = pd.concat(
         pd.DataFrame({"arm": arm, "task_id": task, "reward": solved, "cost": cost})
-        for arm, solved, cost in [("cheap", task < 285, 1), ("dear", task < 300, 5)]
+        for arm, solved, cost in [("cheap", task < 285, 1), ("expensive", task < 300, 5)]
     )
     settings = {"instance": str(tmp_path / "my.csv"), "horizon": 1000, "runs": 2}
-    log[(log["arm"] == "dear") | (log["task_id"] < 200)].to_csv(tmp_path / "my.csv")
+    log[(log["arm"] == "expensive") | (log["task_id"] < 200)].to_csv(tmp_path / "my.csv")
     text = printed("10", **settings)
     assert text.index("withheld. Not all ran the same tasks") < text.index("Figure")
     assert "no chances are given" in text
@@ -127,3 +130,31 @@ def test_means_and_subsidies_may_be_numpy_arrays():
     assert "The threshold is 0.5, and the optimal arm is A." in printed("02", edits=as_array, horizon=1000, runs=2)
     as_array = [("alphas = [0.05, 0.10]", "import numpy\nalphas = numpy.array([0.2, 0.3])")]
     assert "At α = 0.3," in printed("04", edits=as_array, horizon=1000, runs=2)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("reference", "expected"),
+    [(None, "Within 5% of paid, the optimal model is free."), ("free", "no policy can pay")],
+)
+def test_routing_between_two_models_of_which_one_is_free_shows_no_nan(tmp_path, reference, expected):
+    (tmp_path / "my.csv").write_text("arm,mean,cost\nfree,0.88,0\npaid,0.9,1\n")
+    text = printed("10", instance=str(tmp_path / "my.csv"), reference=reference, horizon=1000, runs=2)
+    assert expected in text
+    assert not re.search(r"\b(nan|inf)\b", text, re.IGNORECASE)
+
+
+@pytest.mark.slow
+def test_choosing_once_draws_a_judges_own_scores(tmp_path):
+    """The cheap model is 2 points over the threshold, which 40 steady scores show and 40 coin flips would not."""
+    log = pd.DataFrame({"arm": ["cheap", "big"] * 40, "reward": [77, 79, 79, 81] * 20, "cost": [1, 5] * 40})
+    log.to_csv(tmp_path / "my.csv", index=False)
+    text = printed("10", instance=str(tmp_path / "my.csv"), out_of=100, horizon=1000, runs=2)
+    assert "picks a wrong model 0% of the time" in text
+
+
+@pytest.mark.slow
+def test_a_horizon_too_short_for_the_lower_bounds_is_not_told_as_0_times():
+    text = printed("08", horizon=1000, runs=2)
+    assert not re.search(r" 0(\.0)? times", text)
+    assert "the horizon is too short for the bound" in text
