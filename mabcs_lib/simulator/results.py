@@ -16,7 +16,7 @@ from ..instance import Instance
 from .summaries import YARDSTICKS, summarize
 
 # Seeded results depend on these versions, so a result records them.
-__version__ = "0.5.0"
+__version__ = "0.6.0"
 VERSIONS = {"mabcs_lib": __version__, "numpy": np.__version__, "numba": numba.__version__}
 REGRETS = ["cost_regret", "quality_regret"]
 
