@@ -1,7 +1,6 @@
 """Set-up that several test files share."""
 
 import json
-import symtable
 from itertools import combinations
 from pathlib import Path
 from unittest.mock import patch
@@ -62,25 +61,6 @@ def step_through(policy, tape, checkpoints):
         if t in checkpoints:
             table.append(list(counts))
     return table
-
-
-def _globals_read(table):
-    own = {symbol.get_name() for symbol in table.get_symbols() if symbol.is_referenced() and symbol.is_global()}
-    return own.union(*map(_globals_read, table.get_children()))
-
-
-def results_of(notebook):
-    """The variables that depend on a notebook's parameters, and that one cell hands to a later one."""
-    first, *others = (symtable.symtable(c.source, "cell", "exec") for c in notebook.cells if c.cell_type == "code")
-    parameters = {symbol.get_name() for symbol in first.get_symbols() if symbol.is_assigned()}
-    dependent, variables, results = set(parameters), {}, set()
-    for table in others:
-        made = {s.get_name(): s.is_namespace() for s in table.get_symbols() if s.is_assigned()}
-        results |= (_globals_read(table) - made.keys()) & variables.keys()
-        if _globals_read(table) & dependent:
-            dependent |= made.keys()
-            variables |= {name: None for name, is_function in made.items() if not is_function}
-    return [name for name in variables if name in results - parameters - {"show", "scratch"}]
 
 
 def colliding_labels(figure):

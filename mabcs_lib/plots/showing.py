@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from pandas.api.types import is_integer_dtype
 
+from ..checks import InputError
 from .fitting import JOURNAL_FONTS
 from .labels import FONT, font_can_draw
 from .stopping import stop_cleanly
@@ -51,6 +52,8 @@ def _folder(figure_dir: object) -> Path | None:
     """The folder to save in. papermill passes a name such as 0 or 2027 as a number."""
     if figure_dir is None or figure_dir is False or figure_dir == "":
         return None
+    if isinstance(figure_dir, float):  # It may have been written 0.10.
+        raise InputError(f"figure_dir must be text, not the number {figure_dir}; with papermill, use -r in place of -p")
     return Path(str(figure_dir)).expanduser()
 
 

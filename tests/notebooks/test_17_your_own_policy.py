@@ -28,6 +28,26 @@ def test_a_readers_rule_gets_a_pdf_that_journals_take_and_a_table_with_intervals
     assert re.search(r"my\\_greedy & [\d,]+ \[[\d,]+, [\d,]+\]", latex) and r"$\epsilon$-greedy &" in latex
 
 
+CLASS_RULE = """class Mine(mabcs.Policy):
+    def next_block(self):
+        return (0, 8) if self.sent.sum() == 0 else (1, self.horizon)
+
+
+arms = mabcs.Instance([0.808, 0.9], [0, 0.001])
+policies = ["pe-cs", Mine, "cs-ts"][ORDER]
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("order", ["1:", ":2"], ids=["first", "last"])
+def test_a_subclass_anywhere_in_the_list_reaches_the_table_with_two_digits_of_a_small_regret(order, tmp_path):
+    usual = 'policies = [epsilon_greedy, "pe-cs", "cs-ucb", "cs-ts", "cs-etc"]\n'
+    printed("17", edits=[(usual, CLASS_RULE.replace("ORDER", order))], horizon=2000, runs=3, figure_dir=str(tmp_path))
+    latex = (tmp_path / "17_regret.tex").read_text(encoding="ascii")
+    assert "Mine & 0 & 0.016 " in latex and "0 [0, 0]" not in latex
+    assert (tmp_path / "17_column_width.pdf").exists()
+
+
 ENDLESS = """
 @mabcs.compiled_policy
 def endless(seen, rng):

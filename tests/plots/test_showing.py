@@ -60,7 +60,7 @@ def test_a_readers_own_figure_is_saved_with_no_type_3_font(show, tmp_path):
     assert re.findall(rb"/FontType (\d+)", (tmp_path / "mine.eps").read_bytes())[:1] == [b"42"]
 
 
-@pytest.mark.parametrize(("figure_dir", "made"), [(0, ["0"]), (0.1, ["0.1"]), (None, []), ("", []), (False, [])])
+@pytest.mark.parametrize(("figure_dir", "made"), [(0, ["0"]), ("0.10", ["0.10"]), (None, []), ("", []), (False, [])])
 def test_a_folders_name_may_arrive_as_a_number(figure_dir, made, show, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     plots.start(figure_dir)(plt.figure(figsize=(1, 1)), "mine")
@@ -77,3 +77,8 @@ def test_nbval_passes_where_jupyter_is_set_to_show_svg(tmp_path, monkeypatch):
     command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "-p", "no:cacheprovider", notebook]
     run = subprocess.run(command, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout
+
+
+def test_a_folder_whose_name_papermill_may_have_changed_is_refused():
+    with pytest.raises(ValueError, match="use -r"):
+        plots.start(0.10)
