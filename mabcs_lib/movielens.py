@@ -60,7 +60,10 @@ def load_movielens(
 def download_movielens(
     release: str, folder: str | Path | None = None, *, base_url: str = BASE_URL, sha256: str | None = None
 ) -> Path:
-    """Fetch a release's zip, unless it is there already, and check its SHA-256. The data comes under GroupLens's terms.
+    """Fetch a release's zip, unless it is there already, and check its SHA-256.
+
+    The data comes under GroupLens's terms. It is for research, and commercial use needs their permission. Those of
+    ml-25m also forbid passing the data on.
 
     Args:
         release: "ml-25m", "ml-32m" or "ml-latest-small".

@@ -10,7 +10,7 @@ from ..confidence import GROWTH, LEAST_PRICE, cheapest_reaching, divergence, lar
 from ..constraints import HOOKS, SLACK, VARIANTS, Terms
 from .base import IndexPolicy
 
-CAUTION = 5  # Extra weight on missing a better arm. It costs a little on typical instances, and helps the worst.
+CAUTION = 5  # Extra weight on missing a better arm. It costs a little on most instances, and helps the worst.
 THRIFT = 10  # A doubt must put at stake this many times what it costs to settle.
 NEGLECT = 50  # A gate is neglected if the witness has this many times its score, R in notebook 09.
 

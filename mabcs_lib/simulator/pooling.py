@@ -1,6 +1,6 @@
 """Which rows of a table of runs may be averaged together.
 
-A sweep has a *cell* for each problem and horizon. Its column `luck` names a cell's random streams: two cells with the
+An *experiment* is one problem at one horizon. A sweep's column `luck` names its random streams: two that have the
 same luck drew the same random numbers, so their runs are not independent.
 """
 
@@ -86,16 +86,16 @@ def comparable(table: pd.DataFrame, by: Sequence[str], value: str | None = None)
 
 
 def refuse_shared_luck(table: pd.DataFrame, by: Sequence[str]) -> None:
-    """Raise if one of the groups `by` has two cells with the same luck. Their runs err together."""
+    """Raise if one of the groups `by` has two experiments with the same luck. Their runs err together."""
     if "luck" not in table:
         return
-    cells = table[present(table, [*by, *PROBLEM, "luck"])].drop_duplicates()
-    if cells.duplicated([*by, "luck"]).any():
+    experiments = table[present(table, [*by, *PROBLEM, "luck"])].drop_duplicates()
+    if experiments.duplicated([*by, "luck"]).any():
         raise InputError(
-            "these cells shared their random streams, so they cannot be pooled: run them in one sweep with "
+            "these experiments shared their random streams, so they cannot be pooled: run them in one sweep with "
             "independent=True, or give each sweep a seed of its own"
         )
-    if "run" in table:  # Two cells may also have one name, as when two sweeps both call their instance 0.
+    if "run" in table:  # Two experiments may also have one name, as when two sweeps both call their instance 0.
         runs = table.dropna(subset="luck")
         if runs.duplicated(present(runs, [*by, "luck", "policy", "run"])).any():
             raise InputError(

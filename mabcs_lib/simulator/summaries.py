@@ -8,7 +8,7 @@ from .pooling import PROBLEM, comparable, distinct_runs, group_numbers, present,
 from .uncertainty import bootstrap_t, interval_of_mean
 
 YARDSTICKS = ["always cheapest", "always best", "always reference"]
-SHARED = "shared"  # A sweep's `luck` is its seed, a slash, and then this or the cell's number.
+SHARED = "shared"  # A sweep's `luck` is its seed, a slash, and then this or the problem's number.
 ROUNDING = 1e-14  # A mean over a run may be off by this share, through rounding alone.
 LEAST_SAVING = 1e-12  # As a share. It is well above ROUNDING, so a loss that is too small to see never pays.
 

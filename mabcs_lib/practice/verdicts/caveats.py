@@ -101,9 +101,9 @@ def _uneven_rows(log: Log, arms: Sequence[Arm]) -> Iterator[Caveat]:
         return
     task_column = rows_a_task.name
     keys = [task_column, *(log.columns[role] for role in ("category", "arm") if role in log.columns)]
-    how_to_merge = {
-        log.columns[role]: how for role, how in (("reward", "last"), ("cost", "sum")) if role in log.columns
-    }
+    how_to_merge = {log.columns["reward"]: "last"}
+    if "cost" in log.columns:
+        how_to_merge[log.columns["cost"]] = "sum"
     text += (
         f", in pandas, with scores and costs as plain numbers, from by = log.groupby({keys}, dropna=False). "
         f"For an agent's calls or for retries: by.agg({how_to_merge}). For a run that was resumed: by.last(). "
