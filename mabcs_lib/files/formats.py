@@ -30,10 +30,12 @@ HeaderReader = Callable[[Iterable[Hashable]], Header]
 
 
 def read_cells(path: Path, encoding: str, read_header: HeaderReader) -> pd.DataFrame:
-    """The table in a file. Names are text in every format."""
+    """The table in a file. The arms' names are text, whatever the format."""
     name = path.name.lower()
     if re.search(r"\.(zip|bz2|xz|zst|tgz|tar(\.gz)?)$", name):
         raise ValueError("of compressed files, only .gz is read; unpack this one first")
+    if re.search(r"\.(xls[xm]?|ods|parquet)\.gz$", name):
+        raise ValueError("only text is read from a .gz; unpack this one first")
     if re.search(r"\.(xls[xm]?|ods)$", name):
         table = _read_workbook(path, read_header)
     elif name.endswith(".parquet"):

@@ -54,7 +54,7 @@ def read_log(
         has_ids=bool(id_columns) or header.has_no_tasks,
         shares_no_task=bool(id_columns) and not has_tasks,
         doubt=doubt,
-        rows_a_task=None if counted is None else (counted.rows / counted.distinct).rename(counted.column),
+        rows_per_task=None if counted is None else (counted.rows / counted.distinct).rename(counted.column),
         costless=_costless_rows(log, costs, priced) if "cost" in log else None,
         category_costs=log.groupby(["arm", "category"])["cost"].mean() if {"cost", "category"} <= set(log) else None,
     )

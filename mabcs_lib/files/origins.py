@@ -72,7 +72,7 @@ class Log(Origin):
         has_ids: Whether some column looks like tasks, or the reader said which does, or that none does.
         shares_no_task: Whether there are such columns, and yet no tasks to compare the arms on.
         doubt: None, unless the reader must say what the rows are.
-        rows_a_task: By arm, where a task may have several rows. The Series is named after the column that it goes by.
+        rows_per_task: By arm, where a task may have several rows. The Series is named after the column that it goes by.
         costless: By arm, its graded `rows` whose cost is 0 or blank and their `mean`; the `paid_mean` of the others;
             the `whole_mean` and `whole_variance` of all; and whether it `is_cheapest`, even by the rows that have a
             cost. None if there is no such row.
@@ -85,7 +85,7 @@ class Log(Origin):
     has_ids: bool
     shares_no_task: bool
     doubt: Doubt | None
-    rows_a_task: pd.Series | None
+    rows_per_task: pd.Series | None
     costless: pd.DataFrame | None
     category_costs: pd.Series | None
 

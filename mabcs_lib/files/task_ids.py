@@ -53,12 +53,15 @@ def as_text(cells: pd.Series) -> pd.Series:
 
 
 def read_ids(log: pd.DataFrame, cells: pd.Series, column: str) -> Ids:
-    """The ids in these `cells` of a log. A sheet's log has the column `row`, for its row in the sheet."""
+    """The ids in these `cells` of a log. A row with a blank is a task of its own.
+
+    A sheet has a column for each arm, so each of its rows became several of the log's. Their column `row` ties them.
+    """
     arms, names = pd.factorize(log["arm"])
     numbers, distinct = pd.factorize(as_text(cells))
     is_blank = numbers < 0
     rows = log["row"].to_numpy() if "row" in log else np.arange(len(log))
-    numbers[is_blank] = len(distinct) + rows[is_blank]  # Each row with a blank is a task of its own.
+    numbers[is_blank] = len(distinct) + rows[is_blank]
 
     if "category" in log:
         with_category = _joined(numbers, pd.factorize(log["category"])[0])

@@ -37,7 +37,7 @@ def _band_note(summary: pd.DataFrame, table: pd.DataFrame) -> str:
 
 
 def _log_x_axis(ax: Axes, x: pd.Series) -> None:
-    """A log scale, if it can show every x. With a 0 among them, it is linear near 0, or throughout if that will do."""
+    """A log scale, if it can show every x. With a 0 it is linear near 0, or throughout if the rest are alike."""
     if not is_numeric_dtype(x):
         return
     sizes = x[x != 0].abs()

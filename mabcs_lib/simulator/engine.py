@@ -191,9 +191,11 @@ def _run_function(policy: CompiledPolicy, instance: Instance, run: Run, left: in
     means = policy.means
     first, _ = policy.choose(counts, means)  # From Python, which explains a function that will not compile.
     seen = policy.seen(counts, means)
-    shown = (counts, means)
+    writable = (counts, means)  # The loop updates these, of which `seen` holds read-only views.
     try:
-        used, position = loops.run_function(policy.rng, run, left, policy.function, seen, shown, instance.means, first)
+        used, position = loops.run_function(
+            policy.rng, run, left, policy.function, seen, writable, instance.means, first
+        )
     except Exception as error:
         raise policy.explained(error, seen._replace(t=int(counts.sum()))) from None
     policy.checked_position(position)

@@ -193,15 +193,15 @@ def run_function(
     left: int,
     function: Callable[[Seen, Generator], int],
     seen: Seen,
-    shown: tuple[ndarray, ndarray],
+    writable: tuple[ndarray, ndarray],
     true_means: ndarray,
     arm: int,
 ) -> tuple[int, int]:
     """Play a reader's function pull by pull, from its first choice `arm`. It stops early at a choice that is no arm.
 
-    `shown` has the counts and the means, of which `seen` holds read-only views. Returns its last choice too.
+    `writable` has the counts and the means, of which `seen` holds read-only views. Returns its last choice too.
     """
-    counts, means = shown
+    counts, means = writable
     used = 0
     while 0 <= arm < len(counts):
         if seen.sigma:

@@ -125,7 +125,7 @@ def _run_on(n_workers: int, experiment: Experiment, parcel: Parcel, progress: bo
 
 
 def _gathered(experiment: Experiment, records: Iterable[Record], report: Report) -> list[Result]:
-    """The results, from records that come run by run, then problem by problem, then policy by policy."""
+    """The results, from records in the order of the jobs: the policy changes fastest, and the run slowest."""
     problems = experiment.problems
     size = (len(experiment.recipes), experiment.runs)
     curves = [np.zeros((*size, len(REGRETS), len(times))) for times in experiment.checkpoints]

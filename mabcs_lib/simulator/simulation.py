@@ -212,6 +212,7 @@ def _refuse_too_many_rows(problems: list[Problem], checkpoint_counts: list[int],
     counts_in_a_run = 0
     for problem, checkpoints in zip(problems, checkpoint_counts, strict=True):
         arms = len(problem.instance)
-        result_rows += runs_per_problem * max(checkpoints, arms)  # Those of `regret`, or those of `pulls`.
+        # A result's longest table has a row for each checkpoint of a run, or for each arm.
+        result_rows += runs_per_problem * max(checkpoints, arms)
         counts_in_a_run = max(counts_in_a_run, checkpoints * arms)  # Each arm's pulls at each checkpoint.
     refuse_many_rows(max(result_rows, counts_in_a_run))

@@ -114,19 +114,20 @@ def regret_by_problem(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def head_to_head(table: pd.DataFrame, ours: str) -> pd.DataFrame:
-    """Each other policy's mean total regret divided by that of `ours`, instance by instance. Above 1, `ours` wins.
+    """Each other policy's mean total regret divided by that of `ours`, problem by problem. Above 1, `ours` wins.
 
     Args:
-        table: A sweep of many instances. It is refused if they had the same random streams (`independent=False`).
+        table: A sweep of many problems, each an instance and a constraint. It is refused if they had the same random
+            streams, as with `independent=False`.
         ours: The label of the policy that the others are measured against.
 
     Returns:
         A row for each other policy. Its columns are these.
 
         - `geometric_mean`, `least` and `greatest` are those of the ratios.
-        - `loses` is the share of instances on which `ours` has more regret, of those on which both were run.
-        - `low` and `high` are an approximate 95% interval for the geometric mean, which needs two instances.
-        - `left_out` counts the instances that have no ratio, since one of the two had no regret or was not run.
+        - `loses` is the share of problems on which `ours` has more regret, of those on which both were run.
+        - `low` and `high` are an approximate 95% interval for the geometric mean, which needs two problems.
+        - `left_out` counts the problems that have no ratio, since one of the two had no regret or was not run.
     """
     means = regret_by_problem(table)
     refuse_shared_luck(distinct_runs(table), ["policy"])

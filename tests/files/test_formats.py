@@ -100,7 +100,7 @@ def test_a_markdown_table_of_ticks_with_an_escaped_bar(load):
     assert load(text, "my.md", costs=COSTS).means.tolist() == [0.5, 1]
 
 
-@pytest.mark.parametrize("suffix", ["zip", "bz2", "xz", "tar", "tar.gz"])
+@pytest.mark.parametrize("suffix", ["zip", "bz2", "xz", "tar", "tar.gz", "parquet.gz", "xlsx.gz"])
 def test_other_compressions_are_named(suffix, tmp_path):
     LOG.to_csv(tmp_path / f"my.csv.{suffix}")
     with pytest.raises(ValueError, match=r"unpack this one first$"):

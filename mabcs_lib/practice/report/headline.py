@@ -114,7 +114,7 @@ def _against_the_required_score(switch: Switch) -> list[str]:
 
 
 def _better_at_the_same_price(switch: Switch) -> list[str]:
-    """It saves nothing, and the verdict may leave it out, but a reader who stays would want to know."""
+    """A better model at the same price saves nothing, but a reader who does not switch would want to know of it."""
     models = switch.own.arms.to_frame().set_index("arm")
     now = models.loc[switch.present]
     scores = models["mean"][models["cost"] == now["cost"]]

@@ -119,6 +119,7 @@ class Switch:
         if proven in cheaper.index:
             return "yes", proven
         if verdict.arm in cheaper.index:
+            # That is a weaker proof, which holds only if the number of tasks was fixed beforehand.
             passes_one_look = cheaper["one_look_loss"][verdict.arm] <= self.margin
             return ("probably" if passes_one_look else "not yet"), verdict.arm
         if self.is_fixed and self.table["status"][self.present] == "ruled out":

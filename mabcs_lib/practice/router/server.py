@@ -174,11 +174,13 @@ class Server:
         policy = self.policy
         if not self.barred and not any(self.traffic.in_flight):
             return policy.next_block()
-        if isinstance(policy, IndexPolicy) and type(policy).next_block is IndexPolicy.next_block:
+        keeps_index_rule = type(policy).next_block is IndexPolicy.next_block  # A subclass may have its own.
+        if isinstance(policy, IndexPolicy) and keeps_index_rule:
             return self._consult(policy)
+        # A policy that is filling quotas, the least pulls of each arm, notes them in `last_quotas` as it chooses.
         policy.last_quotas = None
         block = policy.next_block()
-        quotas = policy.last_quotas  # Set again if that block is to fill some quotas.
+        quotas = policy.last_quotas
         if quotas is not None and (policy.received < quotas).any():
             return self._fill(quotas)
         return block

@@ -86,26 +86,30 @@ def _rows_in_doubt(doubt: Doubt, log: Log) -> Caveat:
 
 
 def _uneven_rows(log: Log, arms: Sequence[Arm]) -> Iterator[Caveat]:
-    """Several rows of one task may be tries, an agent's calls or a stale run, and each is merged differently."""
-    if log.rows_a_task is None:
+    """A caveat if one arm has over a tenth more rows per task than another.
+
+    Several rows of one task may be tries, an agent's calls or a stale run, and each of those is merged differently.
+    """
+    if log.rows_per_task is None:
         return
-    rows_a_task = log.rows_a_task[list(arms)]
-    if rows_a_task.max() <= MOST_EXTRA_ROWS * rows_a_task.min():
+    rows_per_task = log.rows_per_task[list(arms)]
+    if rows_per_task.max() <= MOST_EXTRA_ROWS * rows_per_task.min():
         return
     text = (
-        f"{rows_a_task.idxmax()} has {rows_a_task.max():.3g} rows a task, but {rows_a_task.idxmin()} has "
-        f"{rows_a_task.min():.3g}. Make one row of each task"
+        f"{rows_per_task.idxmax()} has {rows_per_task.max():.3g} rows a task, but {rows_per_task.idxmin()} has "
+        f"{rows_per_task.min():.3g}. Make one row of each task"
     )
     if log.is_sheet:
         yield Caveat(f"{text}.", withholds=True)
         return
-    task_column = rows_a_task.name
+    task_column = rows_per_task.name
     keys = [task_column, *(log.columns[role] for role in ("category", "arm") if role in log.columns)]
     how_to_merge = {log.columns["reward"]: "last"}
     if "cost" in log.columns:
         how_to_merge[log.columns["cost"]] = "sum"
     text += (
-        f", in pandas, with scores and costs as plain numbers, from by = log.groupby({keys}, dropna=False). "
+        ". Every row needs an id, and scores and costs must be plain numbers. "
+        f"Then, in pandas, start from by = log.groupby({keys}, dropna=False). "
         f"For an agent's calls or for retries: by.agg({how_to_merge}). For a run that was resumed: by.last(). "
         f"For separate tries: by[{list(how_to_merge)}].mean()."
     )

@@ -98,7 +98,7 @@ def _trials_for(goal: Goal, findings: Findings) -> float:
     """The fewest trials of each arm at which a goal would be met."""
 
     def is_enough(trials: int) -> bool:
-        # What was run is not undone, unless we ask how few trials would have done.
+        # While uncertain, an arm keeps any more trials that it has. Once certain, we ask how few would have done.
         is_safe, is_ruled_out = findings.test.if_each_had(trials, keeps_more=not findings.certain)
         return goal(is_safe, is_ruled_out)
 

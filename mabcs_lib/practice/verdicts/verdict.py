@@ -168,7 +168,7 @@ def decide(instance: Instance, constraint: Constraint, delta: float = 0.01) -> V
     Returns:
         The verdict, which prints as a few sentences.
     """
-    Problem.checked(instance, constraint, 1)
+    Problem.checked(instance, constraint, 1)  # Only to check the types of the first two.
     if instance.sigma is not None:
         raise InputError("a verdict needs `trials` of rewards in [0, 1], and not Gaussian arms")
     if instance.trials is None:
