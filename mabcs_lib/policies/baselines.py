@@ -70,7 +70,7 @@ class FTUCB(IndexPolicy):
 
     def choose(self, counts: np.ndarray, means: np.ndarray) -> Block:
         upper = means + np.sqrt(2 * math.log(self.received.sum() + 1) / counts)
-        arm = first_feasible(upper, self.constraint.threshold_for(self.arms, upper))
+        arm = first_feasible(upper, self._terms.fixed)  # That is the threshold.
         if arm == len(self.arms):
             arm = int(self.rng.integers(len(self.arms)))
         return arm, 1

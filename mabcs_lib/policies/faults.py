@@ -3,7 +3,6 @@
 import linecache
 import sys
 import traceback
-from pathlib import Path
 from typing import NamedTuple
 
 from ..checks import InputError
@@ -33,7 +32,7 @@ def is_readers(module: str | None) -> bool:
 
 def is_installed(file: str) -> bool:
     """Whether a file belongs to an installed package."""
-    return not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
+    return "site-packages" in file or "dist-packages" in file
 
 
 def readers_line(error: BaseException) -> Line | None:

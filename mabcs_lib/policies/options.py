@@ -24,6 +24,8 @@ def option_owners(kind: type) -> dict[str, type]:
 def refuse_ignored_attributes(policy: object, given_options: Iterable[str]) -> None:
     """Raise if a new policy's `start` has replaced a value that its class sets, as in `kappa = 5`."""
     kind = type(policy)
+    if kind.__module__.startswith(__package__):  # A built-in one needs no check, and is made for every run.
+        return
     options = option_owners(kind)
     suspects = _set_below_start(kind)
     for option, owner in options.items():

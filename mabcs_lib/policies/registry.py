@@ -50,7 +50,7 @@ class Recipe:
     def copied_options(self) -> dict[str, Any]:
         """The options, sharing nothing that can be changed."""
         try:
-            return deepcopy(self.options)
+            return deepcopy(self.options) if self.options else {}
         except TypeError as error:
             raise InputError(f"each run of {self.label!r} needs its own copy of the options, but {error}") from None
 

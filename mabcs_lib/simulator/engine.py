@@ -153,8 +153,8 @@ def _explore_in_rotation(
 
 def _counts_in_rotation(t: int | np.ndarray, arms: int) -> np.ndarray:
     """Each arm's share of the first t pulls, when they go round the arms from the cheapest."""
-    whole_turns, left_over = divmod(t, arms)
-    return whole_turns + (np.arange(arms) < left_over)
+    head_starts = np.arange(arms - 1, -1, -1)  # In each turn of the rotation, a cheaper arm comes sooner.
+    return (t + head_starts) // arms
 
 
 # Each of these hands a policy to its compiled loop, and returns the number of blocks played.

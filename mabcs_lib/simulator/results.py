@@ -104,19 +104,20 @@ class Result(Frozen):
         """What was solved."""
         return Problem(self.instance, self.constraint, self.horizon)
 
-    def _blank_table(self, **inner: Iterable[Any]) -> pd.DataFrame:
-        """A row for each policy and run, and within a run for each value of an inner column such as `t`."""
-        labels = [policy["label"] for policy in self._policies]
-        runs = range(self.counts.shape[1])
-        rows = pd.MultiIndex.from_product([labels, runs, *inner.values()], names=["policy", "run", *inner])
-        return rows.to_frame(index=False)
+    def _keys(self, **inner: Iterable[Any]) -> dict[str, pd.Index]:
+        """The first columns of a table with a row for each policy and run, and for each value of any inner column."""
+        levels = {"policy": [policy["label"] for policy in self._policies], "run": range(self.counts.shape[1]), **inner}
+        values = [pd.Index(level) for level in levels.values()]
+        # For each level, the position of its value in every row. The last level changes fastest.
+        grids = np.meshgrid(*(np.arange(len(level)) for level in values), indexing="ij")
+        return {name: level[grid.ravel()] for name, level, grid in zip(levels, values, grids, strict=True)}
 
     @property
     def regret(self) -> pd.DataFrame:
         """policy, run, t, cost_regret and quality_regret, at the checkpoints."""
         cost = self.curves[:, :, 0].ravel()
         quality = self.curves[:, :, 1].ravel()
-        return self._blank_table(t=self.checkpoints).assign(cost_regret=cost, quality_regret=quality)
+        return pd.DataFrame(dict(self._keys(t=self.checkpoints), cost_regret=cost, quality_regret=quality))
 
     @property
     def final(self) -> pd.DataFrame:
@@ -126,7 +127,7 @@ class Result(Frozen):
     @property
     def pulls(self) -> pd.DataFrame:
         """policy, run, arm and pulls, with a row for every arm."""
-        return self._blank_table(arm=self.instance.names).assign(pulls=self.counts.ravel())
+        return pd.DataFrame(dict(self._keys(arm=self.instance.names), pulls=self.counts.ravel()))
 
     @property
     def outcomes(self) -> pd.DataFrame:
@@ -145,7 +146,7 @@ class Result(Frozen):
             final_arm=[self.instance.names[arm] for arm in final_arms],
             wrong_arm=has_regret[final_arms],
         )
-        return pd.concat([self._blank_table(), pd.DataFrame(columns)], axis=1)
+        return pd.DataFrame(self._keys() | columns)
 
     @cached_property
     def yardsticks(self) -> "Result":

@@ -159,9 +159,9 @@ def _gathered(experiment: Experiment, records: Iterable[Record], report: Report)
 
 def _without_origins(problems: list[Problem]) -> list[Problem]:
     """The problems without their logs' tasks, which no run needs and every batch of jobs would carry."""
-    distinct = {id(problem.instance): problem.instance for problem in problems}
+    distinct = {id(problem.instance): problem.instance for problem in problems if problem.instance.origin is not STATED}
     light = {key: instance._with_origin(STATED) for key, instance in distinct.items()}
-    return [problem._replace(instance=light[id(problem.instance)]) for problem in problems]
+    return [problem._replace(instance=light.get(id(problem.instance), problem.instance)) for problem in problems]
 
 
 def _checked_policy(problem: Problem, recipe: Recipe) -> Policy:
@@ -222,7 +222,7 @@ def _play(job: Job, report: Report | None) -> Record:
     times = np.concatenate([job.checkpoints[:place], [last_tenth], job.checkpoints[place:]])
     with guarded(recipe, job.stream):
         pulls = play_to(job.horizon, _new_policy(problem, recipe, job.stream), job.instance, times, report)
-    at_checkpoints = np.delete(pulls, place, axis=0)
+    at_checkpoints = np.concatenate([pulls[:place], pulls[place + 1 :]])
     at_end = pulls[-1].copy()  # A view would keep the whole table alive.
     in_last_tenth = at_end - pulls[place]
     return Record(regret_of(at_checkpoints, job.solution), at_end, int(in_last_tenth.argmax()))

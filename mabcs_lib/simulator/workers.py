@@ -43,15 +43,18 @@ def spread(
 
     A job calls its `report` now and then. A worker cannot reach the caller's, so it is given another, or None.
     """
-    own_report: Report | None = None
     if workers == 1:
-        own_report = report
-    elif _is_local() and os.name == "posix":
-        own_report = partial(_stop_if_orphaned, os.getpid())
+        return (work(job, report) for job in jobs)
+
+    own_report: Report | None = None
+    local: dict[str, object] = {}
+    if _is_local():
+        # loky keeps its workers from one call to the next, unless they were started with other arguments.
+        local = {"backend": "loky", "initializer": _start, "initargs": (code_version(),)}
+        if os.name == "posix":
+            own_report = partial(_stop_if_orphaned, os.getpid())
 
     batch_size = min(math.ceil(total / (BATCHES_PER_WORKER * workers)), LARGEST_BATCH)
-    # loky keeps its workers from one call to the next, unless they were started with other arguments.
-    local = {"backend": "loky", "initializer": _start, "initargs": (code_version(),)} if _is_local() else {}
     pool = joblib.Parallel(
         workers,
         return_as="generator",
