@@ -1,11 +1,14 @@
 import re
 import time
 
+import pytest
+
 import mabcs_lib as mabcs
 from tests.helpers import THREE_ARMS
 from tests.simulator.helpers import BEST, simulate
 
 
+@pytest.mark.slow
 def test_the_bars_clock_moves_during_one_long_step_and_gives_no_estimate(capsys):
     class Slow(mabcs.Policy):
         def next_block(self):

@@ -106,6 +106,7 @@ def test_of_the_other_built_in_policies_thompson_sampling_is_the_rival_to_beat()
     assert (ratios["low"] > 1).all()
 
 
+@pytest.mark.slow
 def test_a_larger_doubt_costs_regret_on_the_typical_instance():
     forms = [mabcs.with_options("cs-imed", f"doubt = {b}", doubt=b) for b in (1, 1.15, 1.5, 2)]
     ratios = mabcs.head_to_head(on_hard_instances(forms, count=200, horizon=1e6, runs=5), "doubt = 1")

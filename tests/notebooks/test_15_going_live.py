@@ -67,6 +67,7 @@ def share_solved_by_four_workers(pools, seed):
     return np.mean(solved)
 
 
+@pytest.mark.slow
 def test_workers_that_pool_count_each_grade_once_and_solve_more():
     pooled = np.mean([share_solved_by_four_workers(True, seed) for seed in range(3)])
     apart = np.mean([share_solved_by_four_workers(False, seed) for seed in range(3)])

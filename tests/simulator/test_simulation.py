@@ -25,6 +25,7 @@ def problems(draw):
     return means, costs, names, constraint, draw(st.integers(1, 4) | st.integers(1, 5000))
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, max_examples=150, database=None)
 @given(problems())
 def test_invariants_of_every_policy(problem):

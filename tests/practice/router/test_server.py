@@ -54,6 +54,7 @@ def status(policy, arm):
     return policy.to_frame().set_index("arm").loc[arm, "status"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "constraint"), [*BUILT_IN_CASES, (Stubborn, BEST)], ids=str)
 @pytest.mark.parametrize(("silent", "after"), [("small", 0), ("medium", 0), ("medium", 500), ("large", 0)])
 def test_a_silent_arm_is_set_aside_and_taken_back(name, constraint, silent, after):
