@@ -18,6 +18,7 @@ THIN_LINE = 1
 LETTER_WIDTH = 0.55  # On average, as a share of the text's size.
 KEY_WIDTH = 14  # In letters: a legend's mark and its padding, and room for a name whose letters are wide.
 MOST_COLUMNS = 8
+WIDEST_LEGEND = 0.94  # As a share of the figure. Text is a little wider at some resolutions than at others.
 UNDER_FIGURE: dict[str, Any] = {"loc": "outside lower center", "frameon": False}
 POINTS_PER_INCH = 72
 JOURNAL_FONTS: dict[Any, int] = {"pdf.fonttype": 42, "ps.fonttype": 42}  # TrueType: journals refuse Type 3.
@@ -66,7 +67,7 @@ def add_legend(figure: Figure, contents: LegendContents) -> None:
         legend = figure.legend(contents.marks, names, title=note, ncols=columns, fontsize=text_size, **UNDER_FIGURE)
         if figure.get_figwidth() < NARROW:
             _shrink_text_and_marks(figure)
-        if columns == 1 or legend.get_window_extent().width <= figure.bbox.width:
+        if columns == 1 or legend.get_window_extent().width <= WIDEST_LEGEND * figure.bbox.width:
             break
         legend.remove()
     if isinstance(figure, FittedFigure):

@@ -7,10 +7,12 @@ import sys
 from itertools import pairwise
 
 import nbformat
+import numpy as np
 import pandas as pd
 import papermill
 import pytest
 import yaml
+from PIL import Image
 
 import mabcs_lib as mabcs
 from tests.helpers import ROOT, reference_cases
@@ -142,6 +144,11 @@ def test_each_figure_has_its_table_and_is_listed():
     assert names == sorted(path.stem for path in folder.glob("*.csv")) == sorted(listed)
     assert all(len(pd.read_csv(folder / f"{name}.csv")) for name in names)
     assert sum(path.stat().st_size for path in folder.glob("*.csv")) < 3e6
+
+
+def test_nothing_runs_off_the_side_of_a_figure():
+    sides = {path.name: np.array(Image.open(path).convert("L"))[:, [0, -1]] for path in ROOT.glob("figures/*.png")}
+    assert sides and [name for name, pixels in sides.items() if pixels.min() < 200] == []
 
 
 @every_notebook
