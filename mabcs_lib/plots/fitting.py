@@ -64,12 +64,13 @@ def add_legend(figure: Figure, contents: LegendContents) -> None:
     note = textwrap.fill(contents.note, letters_in_name + KEY_WIDTH)
 
     for columns in range(min(len(names), MOST_COLUMNS), 0, -1):
-        legend = figure.legend(contents.marks, names, title=note, ncols=columns, fontsize=text_size, **UNDER_FIGURE)
-        if figure.get_figwidth() < NARROW:
-            _shrink_text_and_marks(figure)
+        legend = figure.legend(contents.marks, names, ncols=columns, fontsize=text_size, **UNDER_FIGURE)
         if columns == 1 or legend.get_window_extent().width <= WIDEST_LEGEND * figure.bbox.width:
             break
         legend.remove()
+    legend.set_title(note)  # Only now, since fewer columns would not make it narrower.
+    if figure.get_figwidth() < NARROW:
+        _shrink_text_and_marks(figure)
     if isinstance(figure, FittedFigure):
         figure._fitted = legend, contents
 
