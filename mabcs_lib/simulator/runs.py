@@ -199,7 +199,7 @@ def _opening(recipe: Recipe, problem: Problem) -> list[list[int]]:
         return first_blocks(_new_policy(problem, recipe), problem.instance, problem.horizon)
 
 
-def _new_policy(problem: Problem, recipe: Recipe, stream: np.random.SeedSequence | int = 0) -> Policy:
+def _new_policy(problem: Problem, recipe: Recipe, stream: np.random.SeedSequence = TRIAL) -> Policy:
     instance, constraint, horizon = problem
     costs = dict(zip(instance.names, instance.costs, strict=True))
     return recipe.build(costs, constraint, horizon, stream, instance.sigma)
@@ -218,6 +218,7 @@ def _play(job: Job, report: Report | None) -> Record:
     recipe = code.recipes[job.policy]
     problem = Problem(job.instance, code.constraints[job.problem], job.horizon)
     last_tenth = job.horizon * 9 // 10
+    # That time is put among the checkpoints for the run, and its row is taken out again afterwards.
     place = job.checkpoints.searchsorted(last_tenth)
     times = np.concatenate([job.checkpoints[:place], [last_tenth], job.checkpoints[place:]])
     with guarded(recipe, job.stream):
